@@ -1,0 +1,110 @@
+#include "core/base/arena.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Under AddressSanitizer each allocation is fenced, as malloc's would be. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define FENCE 16
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#define FENCE 0
+#endif
+
+enum {
+    CACHE_LINE = 64,
+    FIRST_BLOCK = 2048,
+    LARGEST_SHARED_BLOCK = 1 << 20
+};
+
+struct ArenaBlock {
+    ArenaBlock *below;
+    size_t size, used;
+    char bytes[];
+};
+
+static void *block_take(ArenaBlock *block, size_t size) {
+    size_t alignment = size >= 256 ? CACHE_LINE : 16;
+    size_t start = block->used + (-(uintptr_t)(block->bytes + block->used) & (alignment - 1));
+    if (start + size + FENCE > block->size)
+        return NULL;
+    block->used = start + size + FENCE;
+    ASAN_UNPOISON_MEMORY_REGION(block->bytes + start, size);
+    return block->bytes + start;
+}
+
+static ArenaBlock *block_obtain(Arena *arena, size_t needed) {
+    ArenaBlock *block = arena->spare;
+    if (block && block->size >= needed) {
+        arena->spare = NULL;
+        return block;
+    }
+    size_t size = arena->bytes < FIRST_BLOCK ? FIRST_BLOCK : arena->bytes;
+    if (size > LARGEST_SHARED_BLOCK)
+        size = LARGEST_SHARED_BLOCK;
+    /* A large request gets a block of its own size, so that no block is mostly waste. */
+    if (needed > size / 4 && needed > FIRST_BLOCK)
+        size = needed + FIRST_BLOCK;
+    block = malloc(sizeof *block + size);
+    if (!block)
+        return NULL;
+    *block = (ArenaBlock){.size = size};
+    ASAN_POISON_MEMORY_REGION(block->bytes, size);
+    return block;
+}
+
+void *arena_take(Arena *arena, size_t count, size_t size) {
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX / 2)
+        return NULL;
+    void *memory = arena->top ? block_take(arena->top, total) : NULL;
+    if (memory)
+        return memory;
+    ArenaBlock *block = block_obtain(arena, total + CACHE_LINE + FENCE);
+    if (!block)
+        return NULL;
+    block->below = arena->top;
+    arena->top = block;
+    arena->bytes += block->size;
+    return block_take(block, total);
+}
+
+void *arena_take_zeroed(Arena *arena, size_t count, size_t size) {
+    void *memory = arena_take(arena, count, size);
+    return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+ArenaMark arena_mark(const Arena *arena) {
+    return (ArenaMark){arena->top, arena->top ? arena->top->used : 0};
+}
+
+static void block_rewind(ArenaBlock *block, size_t used) {
+    ASAN_POISON_MEMORY_REGION(block->bytes + used, block->used - used);
+    block->used = used;
+}
+
+void arena_rewind(Arena *arena, ArenaMark mark) {
+    while (arena->top != mark.block) {
+        ArenaBlock *block = arena->top;
+        arena->top = block->below;
+        arena->bytes -= block->size;
+        if (arena->spare && arena->spare->size >= block->size) {
+            free(block);
+            continue;
+        }
+        free(arena->spare);
+        block_rewind(block, 0);
+        arena->spare = block;
+    }
+    if (mark.block)
+        block_rewind(mark.block, mark.used);
+}
+
+void arena_free(Arena *arena) {
+    arena_rewind(arena, (ArenaMark){0});
+    free(arena->spare);
+    arena->spare = NULL;
+}

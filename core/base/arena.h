@@ -1,0 +1,30 @@
+/* Memory that is freed all at once. An arena belongs to one thread at a time. */
+#pragma once
+
+#include <stddef.h>
+
+typedef struct ArenaBlock ArenaBlock;
+
+/* Zero is an empty arena. It may be moved by assignment. */
+typedef struct {
+    ArenaBlock *top;
+    ArenaBlock *spare; /* the last block rewound, so that a loop does not allocate on each turn */
+    size_t bytes;      /* held from the system, the spare aside */
+} Arena;
+
+typedef struct {
+    ArenaBlock *block;
+    size_t used;
+} ArenaMark;
+
+/* Room for `count` items, not cleared, or NULL. It is aligned to 16 bytes, and from 256 bytes up
+ * to a cache line. No items is not a failure. */
+void *arena_take(Arena *arena, size_t count, size_t size);
+void *arena_take_zeroed(Arena *arena, size_t count, size_t size);
+
+/* Rewinding frees all that was taken since the mark, including the growth of older lists. */
+ArenaMark arena_mark(const Arena *arena);
+void arena_rewind(Arena *arena, ArenaMark mark);
+
+/* Leaves the arena empty and usable. */
+void arena_free(Arena *arena);

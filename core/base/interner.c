@@ -1,0 +1,64 @@
+#include "core/base/interner.h"
+
+#include <xxhash.h>
+
+struct InternerSlot {
+    uint32_t hash;
+    uint32_t position; /* the key's number plus one; 0 in a free slot */
+};
+
+static uint32_t hash_of(Bytes key) {
+    return (uint32_t)XXH3_64bits(key.data, key.size);
+}
+
+static bool same_bytes(Bytes a, Bytes b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/* The slot that holds the key, or the free one where it belongs. */
+static InternerSlot *probe(const Interner *interner, Bytes key, uint32_t hash) {
+    for (size_t at = hash;; at++) {
+        InternerSlot *slot = &interner->slots[at & (interner->slot_count - 1)];
+        if (!slot->position ||
+            (slot->hash == hash && same_bytes(interner->keys.items[slot->position - 1], key)))
+            return slot;
+    }
+}
+
+static Status grow(Task *task, Interner *interner) {
+    size_t slot_count = interner->slot_count ? 2 * interner->slot_count : 16;
+    InternerSlot *slots;
+    ALLOC(task, slots, slot_count);
+    for (size_t i = 0; i < interner->slot_count; i++) {
+        if (!interner->slots[i].position)
+            continue;
+        size_t at = interner->slots[i].hash;
+        while (slots[at & (slot_count - 1)].position)
+            at++;
+        slots[at & (slot_count - 1)] = interner->slots[i];
+    }
+    interner->slots = slots;
+    interner->slot_count = slot_count;
+    return STATUS_OK;
+}
+
+Status interner_add(Task *task, Interner *interner, Bytes key, uint32_t *number) {
+    if (2 * interner->keys.count >= interner->slot_count)
+        TRY(grow(task, interner));
+    uint32_t hash = hash_of(key);
+    InternerSlot *slot = probe(interner, key, hash);
+    if (!slot->position) {
+        Bytes copy = {.size = key.size};
+        TRY(string_copy(task, key, &copy.data));
+        PUSH(task, &interner->keys, copy);
+        *slot = (InternerSlot){hash, (uint32_t)interner->keys.count};
+    }
+    *number = slot->position - 1;
+    return STATUS_OK;
+}
+
+uint32_t interner_find(const Interner *interner, Bytes key) {
+    if (!interner->slot_count)
+        return INTERNER_ABSENT;
+    return probe(interner, key, hash_of(key))->position - 1;
+}

@@ -1,0 +1,55 @@
+#include "core/base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+Status text_append(Task *task, Text *text, Bytes bytes) {
+    RESERVE(task, text, bytes.size + 1);
+    if (bytes.size)
+        memcpy(text->items + text->count, bytes.data, bytes.size);
+    text->count += bytes.size;
+    text->items[text->count] = '\0';
+    return STATUS_OK;
+}
+
+Status text_printf(Task *task, Text *text, const char *format, ...) {
+    for (size_t length = 0;;) {
+        RESERVE(task, text, length + 1);
+        size_t room = text->capacity - text->count;
+        va_list arguments;
+        va_start(arguments, format);
+        length = (size_t)vsnprintf(text->items + text->count, room, format, arguments);
+        va_end(arguments);
+        if (length < room) {
+            text->count += length;
+            return STATUS_OK;
+        }
+    }
+}
+
+Status string_copy(Task *task, Bytes bytes, const char **copy) {
+    Text text = {0};
+    TRY(text_append(task, &text, bytes));
+    *copy = text.items;
+    return STATUS_OK;
+}
+
+static Status read_bytes(Task *task, void *context, Bytes *piece) {
+    (void)task;
+    Bytes *rest = context;
+    *piece = *rest;
+    rest->size = 0;
+    return STATUS_OK;
+}
+
+Source source_of_bytes(Bytes *rest) {
+    return (Source){read_bytes, rest};
+}
+
+static Status write_text(Task *task, void *context, Bytes piece) {
+    return text_append(task, context, piece);
+}
+
+Sink sink_to_text(Text *text) {
+    return (Sink){write_text, text};
+}

@@ -1,0 +1,47 @@
+/* Strings in an arena, and the two ends of a stream of bytes. */
+#pragma once
+
+#include <string.h>
+
+#include "core/base/list.h"
+
+typedef struct {
+    const char *data;
+    size_t size;
+} Bytes;
+
+static inline Bytes bytes_of(const char *string) {
+    return (Bytes){string, strlen(string)};
+}
+
+/* Zero is empty. After any append, even of nothing, `items` ends with a NUL. */
+typedef LIST(char) Text;
+
+Status text_append(Task *task, Text *text, Bytes bytes);
+__attribute__((format(printf, 3, 4))) Status text_printf(Task *task, Text *text, const char *format,
+                                                         ...);
+
+static inline Bytes text_bytes(const Text *text) {
+    return (Bytes){text->items ? text->items : "", text->count};
+}
+
+/* A copy that ends with a NUL. */
+Status string_copy(Task *task, Bytes bytes, const char **copy);
+
+/* Gives the next piece, valid until the next call. An empty piece is the end. */
+typedef struct {
+    Status (*read)(Task *task, void *context, Bytes *piece);
+    void *context;
+} Source;
+
+/* Takes a piece, and may block until a slow reader has caught up. */
+typedef struct {
+    Status (*write)(Task *task, void *context, Bytes piece);
+    void *context;
+} Sink;
+
+/* Reads `*rest` as one piece. */
+Source source_of_bytes(Bytes *rest);
+
+/* Appends to `text`, in the arena of the task that writes. */
+Sink sink_to_text(Text *text);
