@@ -1,0 +1,68 @@
+#include "core/decide/decision.h"
+
+#include <math.h>
+
+#include "core/base/random.h"
+#include "core/decide/finding.h"
+
+static void expect_zero_one(uint32_t count, const double *weights, double *losses) {
+    double total = 0;
+    for (uint32_t i = 0; i < count; i++)
+        total += weights[i];
+    for (uint32_t j = 0; j < count; j++)
+        losses[j] = total - weights[j];
+}
+
+/* The distance is a sum over pairs, so each pair's marginal is all that matters. */
+static void add_pair_distance(uint32_t count, const uint8_t *links, const double *weights,
+                              double *losses) {
+    double mass[ANSWER_COUNT] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        mass[links[i]] += weights[i];
+    double others[ANSWER_COUNT] = {mass[1] + mass[2], mass[0] + mass[2], mass[0] + mass[1]};
+    for (uint32_t j = 0; j < count; j++)
+        losses[j] += others[links[j]];
+}
+
+void loss_expected(const Loss *loss, const Holds *holds, const double *weights, double *losses) {
+    uint32_t count = holds->candidates;
+    if (loss->kind == LOSS_ZERO_ONE) {
+        expect_zero_one(count, weights, losses);
+        return;
+    }
+    for (uint32_t j = 0; j < count; j++)
+        losses[j] = 0;
+    if (loss->kind == LOSS_SHD) {
+        for (uint32_t pair = 0; pair < holds->pairs; pair++)
+            add_pair_distance(count, holds_of_pair(holds, pair), weights, losses);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        for (uint32_t j = 0; j < count; j++)
+            losses[j] += weights[i] * loss->matrix[i * count + j];
+}
+
+static uint64_t seeded_rank(uint64_t seed, uint32_t candidate) {
+    Random random = random_new(seed, candidate);
+    return random_next(&random);
+}
+
+Status decision_make(Task *task, const Loss *loss, const Holds *holds, const double *belief,
+                     uint64_t seed, Decision *decision) {
+    double *losses, least = INFINITY;
+    uint32_t *tied, count = 0, chosen = 0;
+    ALLOC_RAW(task, losses, holds->candidates);
+    ALLOC_RAW(task, tied, holds->candidates);
+    loss_expected(loss, holds, belief, losses);
+    for (uint32_t j = 0; j < holds->candidates; j++)
+        least = losses[j] < least ? losses[j] : least;
+    for (uint32_t j = 0; j < holds->candidates; j++) {
+        if (losses[j] > least + COST_TIE)
+            continue;
+        if (!count || seeded_rank(seed, j) < seeded_rank(seed, chosen))
+            chosen = j;
+        tied[count++] = j;
+    }
+    *decision = (Decision){chosen, least, tied, count};
+    return STATUS_OK;
+}
