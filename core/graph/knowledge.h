@@ -1,0 +1,53 @@
+/* What the user knows beforehand, in one form for every learner. */
+#pragma once
+
+#include "core/graph/graph.h"
+
+#define KNOWLEDGE_NO_LIMIT UINT32_MAX
+
+/* Knowledge as it is stated. Zero states nothing. */
+typedef struct {
+    EdgeList required;
+    EdgeList forbidden;  /* each bans one direction */
+    LIST(NodeSet) tiers; /* no edge runs from a later to an earlier one; a node in none is free */
+    bool limits_parents;
+    uint32_t max_parents;
+} Constraints;
+
+/* Immutable, so threads may share it. */
+typedef struct {
+    Constraints stated;   /* borrowed */
+    Graph required;       /* a DAG on all the variables, which obeys the rest */
+    uint32_t max_parents; /* or KNOWLEDGE_NO_LIMIT */
+
+    /* Bit u of the `words` words from banned + v * words: u may not be a parent of v, because that
+     * is forbidden, against the tiers, or the reverse of a required edge. NULL: no edge is. */
+    const uint64_t *banned;
+    size_t words;
+} Knowledge;
+
+/* Checks the constraints (NULL: none) against each other. A contradiction is INVALID, and the
+ * message names its nodes. O(n² / 64 + the constraints' size). */
+Status knowledge_init(Task *task, Knowledge *knowledge, Names names, const Constraints *stated);
+
+/* May `parent` be a parent of `child`? Cycles and max_parents are the caller's to check. O(1). */
+static inline bool knowledge_allows(const Knowledge *knowledge, Node parent, Node child) {
+    return parent != child &&
+           !(knowledge->banned &&
+             knowledge->banned[child * knowledge->words + parent / 64] >> (parent % 64) & 1);
+}
+
+/* O(log of the child's required parents). */
+static inline bool knowledge_requires(const Knowledge *knowledge, Node parent, Node child) {
+    return node_set_has(&knowledge->required.parents[child], parent);
+}
+
+/* Whether a DAG has every required edge, no banned one, and no family too large. O(n + e). */
+bool knowledge_admits(const Knowledge *knowledge, const Graph *dag);
+
+/* Directs in place each undirected edge that is allowed one way only, then closes the pog. */
+Status knowledge_orient(Task *task, const Knowledge *knowledge, Graph *pog);
+
+/* The pog of those DAGs in `dag`'s class that the knowledge admits, which `dag` must be one of.
+ * (Equivalent DAGs have families of the same sizes, so max_parents never directs an edge.) */
+Status knowledge_pog(Task *task, const Knowledge *knowledge, const Graph *dag, Graph *pog);
