@@ -24,6 +24,7 @@ typedef struct {
     Team *team;          /* NULL: one thread */
     Control *control;    /* NULL: never stopped */
     size_t memory_limit; /* for any one structure; 0: none */
+    unsigned cpu_level;  /* a CpuLevel that kernels keep to; 0: the best there is */
     unsigned slot;       /* inside task_parallel: which of task_threads() this is */
     bool quiet;          /* a part of larger work, whose own progress says nothing */
 } Task;

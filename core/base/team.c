@@ -40,6 +40,7 @@ static Task worker_of(const Task *task, Arena *scratch, Error *error, unsigned s
                   .error = error,
                   .control = task->control,
                   .memory_limit = task->memory_limit,
+                  .cpu_level = task->cpu_level,
                   .slot = slot,
                   .quiet = true};
 }
