@@ -26,6 +26,7 @@ find = ['sh', '-c', 'find "$0" -name "$1" 2>/dev/null | sort']
 core_libraries = [
   cc.find_library('m'),
   cc.find_library('csv'),
+  cc.find_library('unistring'),
   dependency('threads'),
   dependency('libtommath'),
   dependency('libxxhash'),

@@ -1,0 +1,66 @@
+#include "core/table/state.h"
+
+#include "core/table/number.h"
+#include "core/table/spelling.h"
+
+uint32_t cuts_find_bin(const double *cuts, size_t count, double value) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (value < cuts[middle])
+            count = middle;
+        else
+            low = middle + 1;
+    }
+    return (uint32_t)low;
+}
+
+static bool find_label(const Variable *variable, Bytes text, uint32_t *state) {
+    for (*state = 0; *state < variable->state_count; ++*state) {
+        const char *label = variable->states[*state];
+        if (strlen(label) == text.size && memcmp(label, text.data, text.size) == 0)
+            return true;
+    }
+    return false;
+}
+
+static Status count_alike(Task *task, const Variable *variable, Bytes text, bool fold,
+                          uint32_t *state, uint32_t *count) {
+    Bytes wanted, key;
+    TRY(spelling_key(task, text, fold, &wanted));
+    *count = 0;
+    for (uint32_t other = 0; other < variable->state_count; other++) {
+        TRY(spelling_key(task, bytes_of(variable->states[other]), fold, &key));
+        if (key.size == wanted.size && memcmp(key.data, wanted.data, key.size) == 0) {
+            *state = other;
+            ++*count;
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status refuse(Task *task, const Variable *variable, const char *name, Bytes text) {
+    Text known = {0};
+    for (uint32_t state = 0; state < variable->state_count; state++)
+        TRY(text_printf(task, &known, "%s\"%s\"", state ? ", " : "", variable->states[state]));
+    return FAIL(task, INVALID, "\"%s\" has no state \"%.*s\". %s %s.", name, (int)text.size,
+                text.data, variable->cuts ? "Give a number, or one of" : "Its states are",
+                known.count ? known.items : "none");
+}
+
+Status variable_find_state(Task *task, const Variable *variable, const char *name, Bytes text,
+                           uint32_t *state) {
+    Bytes trimmed = spelling_trim(text);
+    if (find_label(variable, text, state) || find_label(variable, trimmed, state))
+        return STATUS_OK;
+    Number number;
+    if (variable->cuts && number_parse(trimmed, &number)) {
+        *state = cuts_find_bin(variable->cuts, variable->state_count - 1, number.value);
+        return STATUS_OK;
+    }
+    uint32_t count;
+    TRY(count_alike(task, variable, trimmed, false, state, &count));
+    if (count != 1)
+        TRY(count_alike(task, variable, trimmed, true, state, &count));
+    return count == 1 ? STATUS_OK : refuse(task, variable, name, text);
+}
