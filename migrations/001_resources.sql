@@ -1,0 +1,39 @@
+-- Everything that has an id. A subject's own tables refer to `key`, which is never reused, and
+-- cascade from it.
+CREATE TABLE resources (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    id TEXT NOT NULL,
+    created INTEGER NOT NULL,
+    UNIQUE (kind, id)
+) STRICT;
+CREATE INDEX resources_in_order ON resources (kind, key);
+
+-- What keeps a resource from being deleted.
+CREATE TABLE uses (
+    user INTEGER NOT NULL REFERENCES resources ON DELETE CASCADE,
+    used INTEGER NOT NULL REFERENCES resources,
+    PRIMARY KEY (user, used)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX uses_by_used ON uses (used);
+
+-- What a write with an Idempotency-Key did, committed with it.
+CREATE TABLE receipts (
+    actor TEXT NOT NULL,
+    key TEXT NOT NULL,
+    digest BLOB NOT NULL,
+    id TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    created INTEGER NOT NULL,
+    PRIMARY KEY (actor, key)
+) STRICT, WITHOUT ROWID;
+
+-- `http_status` is NULL until the job ends. The rest is the reply that its call would have got.
+CREATE TABLE jobs (
+    resource INTEGER PRIMARY KEY REFERENCES resources ON DELETE CASCADE,
+    route TEXT NOT NULL,
+    outcome TEXT,
+    http_status INTEGER,
+    content_type TEXT,
+    body BLOB
+) STRICT;

@@ -1,0 +1,112 @@
+#include "server/api/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static _Thread_local JsonScope *current;
+
+static void *scope_allocate(size_t size) {
+    if (!current)
+        return malloc(size);
+    void *memory = arena_take(&current->arena, size, 1);
+    current->failed |= !memory;
+    return memory;
+}
+
+static void scope_release(void *memory) {
+    if (!current)
+        free(memory);
+}
+
+void json_use_scopes(void) {
+    json_set_alloc_funcs(scope_allocate, scope_release);
+    json_object_seed(0);
+}
+
+void json_scope_open(JsonScope *scope) {
+    *scope = (JsonScope){.outer = current};
+    current = scope;
+}
+
+void json_scope_close(JsonScope *scope) {
+    current = scope->outer;
+    arena_free(&scope->arena);
+}
+
+ArenaMark json_mark(void) {
+    return arena_mark(&current->arena);
+}
+
+void json_rewind(ArenaMark mark) {
+    arena_rewind(&current->arena, mark);
+}
+
+json_t *json_double(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_count(uint64_t count) {
+    return json_integer((json_int_t)count);
+}
+
+json_t *json_strings(const char *const *strings, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_string(strings[i]));
+    return array;
+}
+
+const char *json_member_string(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+double json_member_number(const json_t *object, const char *key, double otherwise) {
+    const json_t *member = json_object_get(object, key);
+    return json_is_number(member) ? json_number_value(member) : otherwise;
+}
+
+int64_t json_member_integer(const json_t *object, const char *key, int64_t otherwise) {
+    const json_t *member = json_object_get(object, key);
+    if (json_is_real(member))
+        return (int64_t)json_real_value(member);
+    return json_is_integer(member) ? json_integer_value(member) : otherwise;
+}
+
+bool json_member_true(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+Status json_parse(Task *task, Bytes bytes, json_t **value) {
+    /* Windows tools write a byte order mark, which RFC 8259 lets a parser ignore. */
+    size_t mark = bytes.size >= 3 && memcmp(bytes.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    json_error_t fault;
+    *value = json_loadb(bytes.data + mark, bytes.size - mark,
+                        JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+    if (current && current->failed)
+        return FAIL_NO_MEMORY(task);
+    if (!*value)
+        return FAIL(task, MALFORMED, "The JSON is broken at line %d, column %d: %s.", fault.line,
+                    fault.column, fault.text);
+    return STATUS_OK;
+}
+
+typedef struct {
+    Task *task;
+    Text *text;
+    bool failed;
+} Printer;
+
+static int print_piece(const char *data, size_t size, void *context) {
+    Printer *printer = context;
+    printer->failed |= text_append(printer->task, printer->text, (Bytes){data, size}) != STATUS_OK;
+    return printer->failed ? -1 : 0;
+}
+
+Status json_print(Task *task, const json_t *value, Text *text) {
+    Printer printer = {task, text};
+    size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
+    int result = json_dump_callback(value, print_piece, &printer, flags);
+    if (printer.failed || (current && current->failed))
+        return FAIL_NO_MEMORY(task);
+    return result == 0 ? STATUS_OK : FAIL(task, INTERNAL, "The reply could not be put into JSON.");
+}

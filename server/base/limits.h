@@ -1,0 +1,23 @@
+/* The daemon's own limits. docs/limits.md lists them beside those of the mathematics. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define MEBIBYTE ((size_t)1 << 20)
+
+#define LIMIT_JSON_BODY (16 * MEBIBYTE) /* parsed, it takes up to 80 times as much */
+#define LIMIT_FILE_BODY (64 * MEBIBYTE)
+#define LIMIT_STREAMED_BODY (8192 * MEBIBYTE)
+#define LIMIT_JOB_RESULT (256 * MEBIBYTE)
+
+enum {
+    LIMIT_CONNECTIONS = 4096,
+    LIMIT_SILENT_SECONDS = 60,
+    LIMIT_QUEUED_WORK = 256,
+    LIMIT_ID_LENGTH = 64,
+    LIMIT_KEY_LENGTH = 255,
+    LIMIT_PAGE = 1000,
+    LIMIT_IDLE_SECONDS = 600,              /* then an unused resource leaves memory */
+    LIMIT_KEPT_SECONDS = 7 * 24 * 60 * 60, /* of idempotency keys and finished jobs */
+};

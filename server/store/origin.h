@@ -1,0 +1,20 @@
+/* Who asks for a write, and the receipt by which a repeat of it is recognised and answered. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "server/base/limits.h"
+
+typedef struct {
+    char id[LIMIT_ID_LENGTH + 1]; /* of the resource that was made or changed */
+    int64_t number;               /* the write's own result, such as a batch; set in Change.write */
+} Receipt;
+
+typedef struct Origin {
+    const char *actor; /* the token's name, or NULL */
+    const char *key;   /* the Idempotency-Key, or NULL */
+    uint8_t digest[32];
+    Receipt receipt;
+    bool recorded;
+} Origin;
