@@ -1,6 +1,7 @@
 /* The DAGs that a session chooses among. A finished set is immutable, so threads may share it. */
 #pragma once
 
+#include "core/base/text.h"
 #include "core/graph/dags.h"
 
 enum {
@@ -43,6 +44,7 @@ typedef struct {
 
     uint32_t pair_count;
     const DisputedPair *pairs; /* by u, then v: byte order of their names */
+    const uint8_t *links;      /* the pairs' `holds`, end to end: links[pair * count + candidate] */
 
     uint32_t class_count;
     const CandidateClass *classes; /* in order of their first members */
@@ -94,6 +96,10 @@ Status candidates_add_sample(Task *task, CandidateBuilder *builder, const Graph 
                              uint32_t room, Random *random);
 
 /* Makes the set in `home` (which may be the task's arena), borrowing nothing. No candidate, or no
- * weight above 0, is INVALID. O(candidates × (n + disputed pairs)), plus one pog for each class. */
+ * weight above 0, is INVALID. O(candidates × (n + disputed pairs)). */
 Status candidates_finish(Task *task, const CandidateBuilder *builder, Arena *home,
                          CandidateSet *set);
+
+/* The set as bytes for storage, the same on every machine, and back again to the bit. */
+Status candidates_pack(Task *task, const CandidateSet *set, Text *packed);
+Status candidates_unpack(Task *task, Bytes packed, CandidateSet *set);

@@ -5,8 +5,8 @@
 
 #include "core/graph/graph.h"
 
-/* The pog of a DAG's equivalence class. INVALID unless it is a DAG. O(n + e) times the most
- * parents of a node, by Chickering's labelling. */
+/* The pog of a DAG's equivalence class. INVALID unless it is a DAG. O(n + e log d), by
+ * Chickering's labelling. */
 Status pog_of_dag(Task *task, const Graph *dag, Graph *pog);
 
 /* Directs edges in place by Meek's four rules until none applies. If the pog has an extension,
@@ -27,3 +27,9 @@ Status pog_try_extend(Task *task, const Graph *pog, Graph *dag, bool *found);
 
 /* The pog of the whole class that a DAG's or pog's extensions lie in. Fails as pog_extend does. */
 Status pog_complete(Task *task, const Graph *graph, Graph *pog);
+
+/* Fails as pog_extend does, and makes nothing. */
+Status pog_require_extension(Task *task, const Graph *pog);
+
+/* A closed copy of a pog. Fails as pog_extend does. */
+Status pog_closure(Task *task, const Graph *pog, Graph *closed);

@@ -1,0 +1,128 @@
+#include "core/graph/knowledge.h"
+
+#include <string.h>
+
+#include "core/graph/edges.h"
+#include "core/graph/order.h"
+#include "core/graph/pog.h"
+
+static void set_bit(uint64_t *row, Node node) {
+    row[node / 64] |= (uint64_t)1 << (node % 64);
+}
+
+/* By node: its tier's position plus one, or 0. */
+static Status number_tiers(Task *task, Names names, const Constraints *stated, size_t **tier_of) {
+    ALLOC(task, *tier_of, names.count);
+    for (size_t tier = 0; tier < stated->tiers.count; tier++)
+        for (size_t i = 0; i < stated->tiers.items[tier].count; i++) {
+            Node node = stated->tiers.items[tier].items[i];
+            if ((*tier_of)[node])
+                return FAIL(task, INVALID,
+                            "\"%s\" is in both tiers[%zu] and tiers[%zu]. Keep it in one tier.",
+                            names.items[node], (*tier_of)[node] - 1, tier);
+            (*tier_of)[node] = tier + 1;
+        }
+    return STATUS_OK;
+}
+
+static Status check_required(Task *task, const Knowledge *knowledge, const size_t *tier_of) {
+    const Constraints *stated = &knowledge->stated;
+    const char *const *names = knowledge->required.names.items;
+    for (size_t i = 0; i < stated->forbidden.count; i++) {
+        Edge edge = stated->forbidden.items[i];
+        if (knowledge_requires(knowledge, edge.from, edge.to))
+            return FAIL(task, INVALID,
+                        "The edge \"%s\" -> \"%s\" is both required and forbidden. Drop one of the "
+                        "two.",
+                        names[edge.from], names[edge.to]);
+    }
+    for (size_t i = 0; i < stated->required.count; i++) {
+        Edge edge = stated->required.items[i];
+        if (tier_of[edge.to] && tier_of[edge.from] > tier_of[edge.to])
+            return FAIL(task, INVALID,
+                        "The required edge \"%s\" -> \"%s\" runs from tiers[%zu] back to "
+                        "tiers[%zu]. Drop it, or change the tiers.",
+                        names[edge.from], names[edge.to], tier_of[edge.from] - 1,
+                        tier_of[edge.to] - 1);
+        if (knowledge->required.parents[edge.to].count > knowledge->max_parents)
+            return FAIL(task, INVALID,
+                        "max_parents is %u, but the required edges give \"%s\" %zu. Raise it, or "
+                        "require fewer.",
+                        knowledge->max_parents, names[edge.to],
+                        knowledge->required.parents[edge.to].count);
+    }
+    return STATUS_OK;
+}
+
+static Status ban_edges(Task *task, Knowledge *knowledge) {
+    const Constraints *stated = &knowledge->stated;
+    size_t words = knowledge->words;
+    uint64_t *banned, *later;
+    ALLOC(task, banned, words * knowledge->required.names.count);
+    ALLOC(task, later, words);
+    for (size_t tier = stated->tiers.count; tier-- > 0;) {
+        const NodeSet *members = &stated->tiers.items[tier];
+        for (size_t i = 0; i < members->count; i++)
+            memcpy(banned + members->items[i] * words, later, words * sizeof *later);
+        for (size_t i = 0; i < members->count; i++)
+            set_bit(later, members->items[i]);
+    }
+    for (size_t i = 0; i < stated->forbidden.count; i++)
+        set_bit(banned + stated->forbidden.items[i].to * words, stated->forbidden.items[i].from);
+    for (size_t i = 0; i < stated->required.count; i++)
+        set_bit(banned + stated->required.items[i].from * words, stated->required.items[i].to);
+    knowledge->banned = banned;
+    return STATUS_OK;
+}
+
+static Status build_required(Task *task, Knowledge *knowledge, Names names) {
+    TRY(graph_of_edges(task, names, &knowledge->stated.required, NULL, &knowledge->required));
+    return graph_require_acyclic(task, &knowledge->required);
+}
+
+Status knowledge_init(Task *task, Knowledge *knowledge, Names names, const Constraints *stated) {
+    *knowledge = (Knowledge){.stated = stated ? *stated : (Constraints){0}};
+    stated = &knowledge->stated;
+    knowledge->max_parents = stated->limits_parents ? stated->max_parents : KNOWLEDGE_NO_LIMIT;
+    knowledge->words = ((size_t)names.count + 63) / 64;
+    Status status = build_required(task, knowledge, names);
+    if (status == STATUS_INVALID)
+        error_prefix(task->error, "required: ");
+    TRY(status);
+    size_t *tier_of;
+    TRY(number_tiers(task, names, stated, &tier_of));
+    TRY(check_required(task, knowledge, tier_of));
+    bool bans = stated->required.count || stated->forbidden.count || stated->tiers.count > 1;
+    return bans ? ban_edges(task, knowledge) : STATUS_OK;
+}
+
+bool knowledge_admits(const Knowledge *knowledge, const Graph *dag) {
+    for (Node v = 0; v < dag->names.count; v++) {
+        const NodeSet *parents = &dag->parents[v];
+        size_t required = 0;
+        for (size_t i = 0; i < parents->count; i++) {
+            if (!knowledge_allows(knowledge, parents->items[i], v))
+                return false;
+            required += knowledge_requires(knowledge, parents->items[i], v);
+        }
+        if (parents->count > knowledge->max_parents ||
+            required < knowledge->required.parents[v].count)
+            return false;
+    }
+    return true;
+}
+
+Status knowledge_orient(Task *task, const Knowledge *knowledge, Graph *pog) {
+    for (Node u = 0; knowledge->banned && u < pog->names.count; u++)
+        for (size_t i = pog->neighbours[u].count; i-- > 0;) {
+            Node v = pog->neighbours[u].items[i];
+            if (knowledge_allows(knowledge, u, v) && !knowledge_allows(knowledge, v, u))
+                TRY(graph_set_link(task, pog, u, v, LINK_FORWARD));
+        }
+    return pog_close(task, pog);
+}
+
+Status knowledge_pog(Task *task, const Knowledge *knowledge, const Graph *dag, Graph *pog) {
+    TRY(pog_of_dag(task, dag, pog));
+    return knowledge->banned ? knowledge_orient(task, knowledge, pog) : STATUS_OK;
+}
