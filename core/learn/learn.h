@@ -1,0 +1,84 @@
+/* Learning a structure from rows alone: the problem, the result, and the table of algorithms.
+ * A new algorithm is one file with a Search, and one row of the table in learn.c. */
+#pragma once
+
+#include "core/graph/knowledge.h"
+#include "core/score/independence.h"
+#include "core/score/score.h"
+#include "core/table/view.h"
+
+typedef struct {
+    const View *view;
+    const Knowledge *knowledge; /* on the view's names; never NULL */
+    ScoreSpec score;
+    IndependenceTest test;
+    double alpha;
+    uint64_t seed;
+    double effort;      /* a multiple of the algorithm's usual amount of work */
+    const Graph *start; /* NULL, or a DAG that the knowledge admits */
+} LearnProblem;
+
+/* How rows with missing cells took part. */
+typedef struct {
+    const char *method; /* "complete" where no cell is missing */
+    uint64_t rows;      /* by weight: the fewest behind any one score or test */
+} RowsUsed;
+
+typedef struct PcDetails PcDetails;           /* in pc.h */
+typedef struct FrameworkSteps FrameworkSteps; /* in framework.h */
+
+typedef struct {
+    Graph dag;
+    Graph pog;
+    Score score;
+    RowsUsed used;
+    const PcDetails *pc;         /* or NULL */
+    const FrameworkSteps *steps; /* or NULL */
+} LearnResult;
+
+/* Sets result->dag to a DAG that the knowledge admits. The result starts as zero, and a search may
+ * set its details and `used` too. A search by score never meets a missing cell. */
+typedef Status Search(Task *task, const LearnProblem *problem, LearnResult *result);
+
+Search learn_auto, learn_pc, learn_framework, learn_ges, learn_hc, learn_tabu, learn_chow_liu,
+    learn_exact;
+
+/* The parts of a problem that only some algorithms read. */
+typedef enum {
+    LEARN_TEST = 1 << 0,
+    LEARN_ALPHA = 1 << 1,
+    LEARN_EFFORT = 1 << 2,
+    LEARN_START = 1 << 3,
+} LearnOption;
+
+typedef struct {
+    const char *name;
+    Search *search;
+    const ScoreRule *usual_score;
+    unsigned options;   /* the LearnOptions that it takes */
+    bool by_tests;      /* it tests independence, and deals with missing cells itself */
+    bool searches_dags; /* so it can tell equivalent DAGs apart by rows from experiments */
+} Algorithm;
+
+/* The table, the default first. It ends with a row whose name is NULL. */
+extern const Algorithm learn_algorithms[];
+
+/* An unknown name is INVALID, and the message lists the known ones. */
+Status learn_find(Task *task, const char *name, const Algorithm **algorithm);
+
+/* INVALID if the algorithm would ignore one of the LearnOptions `given`. */
+Status learn_check_options(Task *task, const Algorithm *algorithm, unsigned given);
+
+/* The problem with every option at the algorithm's default. */
+LearnProblem learn_problem(const Algorithm *algorithm, const View *view,
+                           const Knowledge *knowledge);
+
+/* Checks the problem, searches, and fills in the whole result. The pog directs what the DAG's
+ * class, the knowledge and any interventions decide. The same problem gives the same result on any
+ * number of threads. */
+Status learn_run(Task *task, const Algorithm *algorithm, const LearnProblem *problem,
+                 LearnResult *result);
+
+/* As learn_run, but leaves the score out: for resamples, where only the edges matter. */
+Status learn_structure(Task *task, const Algorithm *algorithm, const LearnProblem *problem,
+                       LearnResult *result);
