@@ -1,0 +1,18 @@
+/* The search behind `auto`: iterated local search over orders of the variables. */
+#pragma once
+
+#include "core/learn/objective.h"
+
+typedef struct {
+    uint64_t seed;
+    double effort;      /* scales the work; 1 is usual, and 0 stops at the first local optima */
+    const Graph *start; /* a DAG to start from, or NULL; edges that are not admitted are dropped */
+    uint32_t keep;      /* the most optima to return; 0 counts as 1 */
+} OrderSearch;
+
+typedef LIST(ScoredDag) Optima;
+
+/* The best local optima that the search met, best first, and at least one. No two are both
+ * Markov equivalent and of the same score. Parallel. The work is fixed by the input, so the result
+ * does not depend on the threads. */
+Status order_search(Task *task, const Objective *objective, OrderSearch settings, Optima *optima);
