@@ -81,7 +81,9 @@ static Status build_required(Task *task, Knowledge *knowledge, Names names) {
 }
 
 Status knowledge_init(Task *task, Knowledge *knowledge, Names names, const Constraints *stated) {
-    *knowledge = (Knowledge){.stated = stated ? *stated : (Constraints){0}};
+    *knowledge = (Knowledge){0};
+    if (stated)
+        knowledge->stated = *stated;
     stated = &knowledge->stated;
     knowledge->max_parents = stated->limits_parents ? stated->max_parents : KNOWLEDGE_NO_LIMIT;
     knowledge->words = ((size_t)names.count + 63) / 64;
