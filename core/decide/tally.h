@@ -38,7 +38,8 @@ typedef struct {
     LIST(uint64_t) counts; /* by cell */
     uint64_t total;        /* their sum */
     size_t cursor;         /* the rows before this one are counted */
-    RunningSum sums[2];    /* the two priors asked for last, the later first */
+    uint64_t update;       /* the last of the collection's updates that wanted it */
+    RunningSum sums[2];    /* of the two priors that were summed last */
 } Tally;
 
 /* Read the fields freely. */
@@ -51,6 +52,7 @@ typedef struct {
     bool *gapped;    /* by variable: whether one of those rows lacks it */
     bool *set;       /* by variable: whether one of them set it by intervention */
     uint32_t marked; /* how many of those flags are up; it only rises */
+    uint64_t updates;
     Interner keys;
     LIST(Tally *) all;
 } Tallies;
@@ -65,8 +67,8 @@ Status tallies_advance(Task *task, Tallies *tallies, size_t rows);
 /* The tally of a key, made empty if it is new. It lasts as long as the collection. */
 Status tallies_find(Task *task, Tallies *tallies, const TallyKey *key, Tally **tally);
 
-/* Brings distinct tallies up to the collection's rows: a few rows one by one, and many through
- * bit vectors. After a failure each tally is still right for its cursor. */
+/* Brings tallies (repeats do no harm) up to the collection's rows: a few rows one by one, and many
+ * through bit vectors. After a failure each tally is still right for its cursor. */
 Status tallies_update(Task *task, Tallies *tallies, Tally *const *wanted, size_t count);
 
 /* The term T of the tally's variables under a rule that ties equivalent DAGs; 0 without rows.
@@ -77,6 +79,11 @@ Status tally_term(Task *task, Tally *tally, ScoreSpec spec, Score *term);
  * the others keep their order. One that is too large is refused before any allocation. */
 Status tally_table(Task *task, const Tallies *tallies, const Tally *tally, Node fastest,
                    uint64_t **table);
+
+/* The key of a set of variables as it occurs in the family of `child`. */
+static inline TallyKey tally_key_in_family(const Tallies *tallies, NodeSet nodes, Node child) {
+    return (TallyKey){.nodes = nodes, .observed = tallies->set[child] ? child : NODE_NONE};
+}
 
 typedef struct {
     Node child;
