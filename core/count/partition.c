@@ -1,0 +1,146 @@
+#include "core/count/partition.h"
+
+#include <string.h>
+
+/* What the depth-first walk needs for one variable. */
+typedef struct {
+    const Variable *variable;
+    const uint64_t *const *vectors;
+    uint64_t *mask; /* for the part being visited; taken when first needed */
+    uint32_t *ends; /* of each state's run in a sorted list */
+} Level;
+
+typedef struct {
+    Task *task;
+    const Counter *counter;
+    const Node *nodes;
+    Level *levels;
+    uint8_t *path; /* the states of the part being visited */
+    PartitionKeeps keeps;
+    Partition *partition;
+} Splitter;
+
+static void emit(Splitter *splitter, Part part) {
+    Partition *partition = splitter->partition;
+    memcpy(partition->states + partition->count * partition->width, splitter->path,
+           partition->width);
+    partition->parts[partition->count++] = part;
+}
+
+static uint64_t rows_weigh(const View *view, const uint32_t *rows, size_t size) {
+    if (!view->weights)
+        return size;
+    uint64_t total = 0;
+    for (size_t i = 0; i < size; i++)
+        total += view->weights[rows[i]];
+    return total;
+}
+
+static void sort_rows(const Level *level, const uint32_t *rows, size_t size, uint32_t *sorted) {
+    const uint8_t *cells = level->variable->cells;
+    uint32_t *ends = level->ends;
+    uint32_t states = level->variable->state_count;
+    memset(ends, 0, states * sizeof *ends);
+    for (size_t i = 0; i < size; i++)
+        ends[cells[rows[i]]]++;
+    for (uint32_t state = 0, start = 0; state < states; state++) {
+        uint32_t run = ends[state];
+        ends[state] = start;
+        start += run;
+    }
+    for (size_t i = 0; i < size; i++)
+        sorted[ends[cells[rows[i]]]++] = rows[i];
+}
+
+/* Each level sorts from one buffer into the same stretch of the other. */
+static void split_rows(Splitter *splitter, size_t depth, uint32_t *rows, uint32_t *other,
+                       size_t size) {
+    size_t width = splitter->partition->width;
+    for (; size == 1 && depth < width; depth++)
+        splitter->path[depth] = splitter->levels[depth].variable->cells[rows[0]];
+    if (depth == width) {
+        emit(splitter, (Part){rows_weigh(splitter->counter->view, rows, size), size, .rows = rows});
+        return;
+    }
+    const Level *level = &splitter->levels[depth];
+    sort_rows(level, rows, size, other);
+    for (uint32_t state = 0, start = 0; start < size; start = level->ends[state++]) {
+        splitter->path[depth] = (uint8_t)state;
+        if (level->ends[state] > start)
+            split_rows(splitter, depth + 1, other + start, rows + start,
+                       level->ends[state] - start);
+    }
+}
+
+static Status split_as_list(Splitter *splitter, size_t depth, const uint64_t *mask, size_t size) {
+    uint32_t *rows;
+    ALLOC_RAW(splitter->task, rows, depth < splitter->partition->width ? 2 * size : size);
+    mask_list(splitter->counter, mask, rows);
+    split_rows(splitter, depth, rows, rows + size, size);
+    return task_poll(splitter->task);
+}
+
+static Status emit_mask(Splitter *splitter, const uint64_t *mask, size_t size) {
+    size_t width = splitter->partition->width;
+    if (width)
+        splitter->levels[width - 1].mask = NULL; /* the part keeps it */
+    emit(splitter, (Part){mask_weigh(splitter->counter, mask, size), size, .mask = mask});
+    return STATUS_OK;
+}
+
+static Status emit_counts(Splitter *splitter, size_t depth, const uint64_t *mask, size_t size) {
+    uint64_t counts[INDEX_MAX_STATES] = {0};
+    Part part = {mask_weigh(splitter->counter, mask, size), size, .mask = mask};
+    mask_count_states(splitter->counter, &part, splitter->nodes[depth], counts);
+    for (uint8_t state = 0; state < splitter->levels[depth].variable->state_count; state++) {
+        splitter->path[depth] = state;
+        if (counts[state])
+            emit(splitter, (Part){.count = counts[state]});
+    }
+    return STATUS_OK;
+}
+
+static Status split_mask(Splitter *splitter, size_t depth, const uint64_t *mask, size_t size) {
+    const Counter *counter = splitter->counter;
+    size_t width = splitter->partition->width;
+    Level *level = &splitter->levels[depth];
+    if (depth + 1 == width && splitter->keeps == KEEP_COUNTS && level->vectors)
+        return emit_counts(splitter, depth, mask, size);
+    if (part_is_sparse(counter, size) || (depth < width && !level->vectors))
+        return split_as_list(splitter, depth, mask, size);
+    if (depth == width)
+        return emit_mask(splitter, mask, size);
+    for (uint8_t state = 0; size > 0; state++) {
+        if (!level->mask)
+            ALLOC_RAW(splitter->task, level->mask, counter->words);
+        size_t met =
+            counter->kernels->meet(mask, level->vectors[state], counter->words, level->mask);
+        splitter->path[depth] = state;
+        if (met)
+            TRY(split_mask(splitter, depth + 1, level->mask, met));
+        size -= met;
+    }
+    return STATUS_OK;
+}
+
+Status partition_new(Task *task, const Counter *counter, const Node *nodes, size_t count,
+                     const RowFilter *filter, PartitionKeeps keeps, Partition *partition) {
+    *partition = (Partition){.width = count};
+    Part all;
+    TRY(counter_select(task, counter, nodes, count, filter, &all));
+    double cells = table_size(counter->view, nodes, count);
+    double most = cells < (double)all.size ? cells : (double)all.size;
+    TRY(task_afford(task, most * (double)(sizeof(Part) + count), "The cells of this table"));
+    ALLOC_RAW(task, partition->parts, (size_t)most);
+    ALLOC_RAW(task, partition->states, (size_t)most * count);
+    Splitter splitter = {task, counter, nodes, .keeps = keeps, .partition = partition};
+    ALLOC(task, splitter.levels, count + 1);
+    ALLOC(task, splitter.path, count);
+    for (size_t i = 0; i < count; i++) {
+        Level *level = &splitter.levels[i];
+        level->variable = &counter->view->variables[nodes[i]];
+        level->vectors = counter->variables[nodes[i]].states;
+        ALLOC_RAW(task, level->ends, level->variable->state_count);
+    }
+    return all.size ? split_mask(&splitter, 0, all.mask, all.size) : STATUS_OK;
+}
