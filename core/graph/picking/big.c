@@ -34,9 +34,9 @@ Status big_copy(Task *task, Big big, Big *copy) {
 
 /* Moves a result into the arena. libtommath fails here only for want of memory. */
 static Status keep(Task *task, mp_err error, mp_int *result, Big *big) {
-    Status status = error == MP_OKAY ? big_copy(task, (Big){result->dp, result->used}, big)
-                                     : FAIL_NO_MEMORY(task);
+    Status status = big_copy(task, (Big){result->dp, result->used}, big);
     mp_clear(result);
+    NEED(task, error == MP_OKAY);
     return status;
 }
 
@@ -94,7 +94,8 @@ Status big_decimal(Task *task, Big big, const char **decimal) {
     char *text;
     ALLOC_RAW(task, text, room);
     *decimal = text;
-    return mp_to_radix(&view, text, room, NULL, 10) == MP_OKAY ? STATUS_OK : FAIL_NO_MEMORY(task);
+    NEED(task, mp_to_radix(&view, text, room, NULL, 10) == MP_OKAY);
+    return STATUS_OK;
 }
 
 uint64_t big_saturated(Big big) {

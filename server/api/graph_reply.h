@@ -1,0 +1,18 @@
+/* A graph as a whole reply, in the format that the request asks for. */
+#pragma once
+
+#include "core/graph/graph.h"
+#include "server/api/call.h"
+
+/* For a route's `parameters`. */
+#define GRAPH_PARAMETERS "format"
+
+typedef struct GraphFormat GraphFormat;
+
+/* The format that ?format= or else Accept asks for: model, csv, dot or svg. It is NULL for JSON,
+ * where the route gives its own reply. An unknown format is INVALID, so ask before long work. */
+Status graph_format_choose(Call *call, const GraphFormat **format);
+
+/* Answers with the graph alone; as a JSON graph if `format` is NULL. A picture runs Graphviz, and
+ * can take seconds. */
+Status graph_reply(Call *call, const GraphFormat *format, const Graph *graph);
