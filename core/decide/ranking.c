@@ -4,7 +4,7 @@
 
 /* Each pair has the lower variable first, and counts on the rows that hold both. */
 static Status pairs_information(Task *task, Tallies *tallies, const Edge *pairs, size_t count,
-                                double **information) {
+                                double **information, uint64_t *fewest_rows) {
     Tally **wanted;
     ALLOC_RAW(task, *information, count);
     ALLOC_RAW(task, wanted, count);
@@ -15,6 +15,7 @@ static Status pairs_information(Task *task, Tallies *tallies, const Edge *pairs,
     }
     TRY(tallies_update(task, tallies, wanted, count));
     const Variable *variables = tallies->shape.variables;
+    *fewest_rows = tallies->total;
     for (size_t i = 0; i < count; i++) {
         ArenaMark mark = arena_mark(task->arena);
         uint64_t *table = wanted[i]->counts.items;
@@ -22,6 +23,8 @@ static Status pairs_information(Task *task, Tallies *tallies, const Edge *pairs,
             TRY(tally_table(task, tallies, wanted[i], pairs[i].to, &table));
         (*information)[i] = table_information(table, variables[pairs[i].from].state_count,
                                               variables[pairs[i].to].state_count);
+        if (wanted[i]->total < *fewest_rows)
+            *fewest_rows = wanted[i]->total;
         arena_rewind(task->arena, mark);
     }
     return STATUS_OK;
@@ -30,12 +33,13 @@ static Status pairs_information(Task *task, Tallies *tallies, const Edge *pairs,
 Status ranking_of_disputed(Task *task, const CandidateSet *set, const Node *columns,
                            Tallies *tallies, uint32_t **ranking) {
     Edge *pairs;
+    uint64_t fewest_rows;
     double *information;
     ALLOC_RAW(task, pairs, set->pair_count);
     ALLOC_RAW(task, *ranking, set->pair_count);
     for (uint32_t i = 0; i < set->pair_count; i++)
         pairs[i] = (Edge){columns[set->pairs[i].u], columns[set->pairs[i].v]};
-    TRY(pairs_information(task, tallies, pairs, set->pair_count, &information));
+    TRY(pairs_information(task, tallies, pairs, set->pair_count, &information, &fewest_rows));
     walk_rank(information, set->pair_count, *ranking);
     return STATUS_OK;
 }
@@ -54,7 +58,7 @@ static WalkPair walk_pair_of(const CandidateSet *set, Node u, Node v, double inf
 }
 
 Status ranking_walk_pairs(Task *task, const CandidateSet *set, Tallies *tallies, EdgeList *pairs,
-                          WalkPair **walk_pairs) {
+                          WalkPair **walk_pairs, uint64_t *fewest_rows) {
     Names variables = tallies->shape.names;
     if (variables.count > RANKING_MAX_VARIABLES)
         return FAIL(task, LIMIT,
@@ -71,7 +75,7 @@ Status ranking_walk_pairs(Task *task, const CandidateSet *set, Tallies *tallies,
         for (Node v = u + 1; v < variables.count; v++)
             pairs->items[pairs->count++] = (Edge){u, v};
     }
-    TRY(pairs_information(task, tallies, pairs->items, pairs->count, &information));
+    TRY(pairs_information(task, tallies, pairs->items, pairs->count, &information, fewest_rows));
     ALLOC_RAW(task, *walk_pairs, pairs->count);
     for (size_t i = 0; i < pairs->count; i++)
         (*walk_pairs)[i] = walk_pair_of(set, nodes[pairs->items[i].from], nodes[pairs->items[i].to],

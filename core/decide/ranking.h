@@ -16,6 +16,6 @@ Status ranking_of_disputed(Task *task, const CandidateSet *set, const Node *colu
                            Tallies *tallies, uint32_t **ranking);
 
 /* Every pair of the tallies' variables, in order of their names, and what a walk needs of each but
- * its cost. LIMIT past RANKING_MAX_VARIABLES. O(variables²). */
+ * its cost, with the fewest rows behind any. LIMIT past RANKING_MAX_VARIABLES. O(variables²). */
 Status ranking_walk_pairs(Task *task, const CandidateSet *set, Tallies *tallies, EdgeList *pairs,
-                          WalkPair **walk_pairs);
+                          WalkPair **walk_pairs, uint64_t *fewest_rows);

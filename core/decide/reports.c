@@ -71,7 +71,7 @@ static bool says_the_same(const Report *a, const Report *b) {
            (a->reliability == b->reliability || a->finding == FINDING_UNKNOWN);
 }
 
-Status reports_add(Task *task, ReportLog *log, const Report *report) {
+Status reports_add(Task *task, ReportLog *log, const Report *report, size_t *place) {
     Report added = *report;
     added.topic = topic_of(report);
     added.status = REPORT_STANDING;
@@ -79,20 +79,21 @@ Status reports_add(Task *task, ReportLog *log, const Report *report) {
         return FAIL(task, INVALID, "A report is about two variables, but \"%s\" is given twice.",
                     report->between[0]);
     const Report *earlier = latest_like(log, &added);
-    size_t place = earlier ? (size_t)(earlier - log->items) : 0;
+    *place = earlier ? (size_t)(earlier - log->items) : 0;
     if (earlier && says_the_same(earlier, &added))
         return STATUS_OK;
     if (earlier && !report->source)
         return FAIL(task, CONFLICT,
                     "Report %zu, which names no source, says \"%s\" between \"%s\" and \"%s\" at "
                     "reliability %g. Give this one a source, or withdraw that one first.",
-                    place + 1, finding_names[earlier->finding], earlier->between[0],
+                    *place + 1, finding_names[earlier->finding], earlier->between[0],
                     earlier->between[1], earlier->reliability);
     if (log->count >= REPORTS_MAX)
         return FAIL(task, LIMIT, "A session's log holds at most %d reports.", REPORTS_MAX);
     TRY(reports_restore(task, log, &added));
     if (earlier)
-        log->items[place].status = REPORT_REPLACED;
+        log->items[*place].status = REPORT_REPLACED;
+    *place = log->count - 1;
     return STATUS_OK;
 }
 
@@ -101,15 +102,6 @@ void reports_withdraw(ReportLog *log, size_t place) {
     Report *latest = latest_like(log, &log->items[place]);
     if (latest)
         latest->status = REPORT_STANDING;
-}
-
-Status reports_before(Task *task, const ReportLog *log, size_t count, ReportLog *earlier) {
-    *earlier = (ReportLog){0};
-    RESERVE(task, earlier, count);
-    for (size_t i = 0; i < count; i++)
-        if (log->items[i].status != REPORT_WITHDRAWN)
-            TRY(reports_add(task, earlier, &log->items[i]));
-    return STATUS_OK;
 }
 
 /* A standing report on known nodes, as seen from the lower. */

@@ -36,17 +36,15 @@ Status reports_copy(Task *task, const ReportLog *log, ReportLog *copy);
 
 /* Appends a copy of a standing report, unless it repeats one that stands. A named source replaces
  * its earlier report on the pair. Unnamed reports count as one source, but one that differs may be
- * another person's, and is a CONFLICT. O(reports), at one comparison of hashes each. */
-Status reports_add(Task *task, ReportLog *log, const Report *report);
+ * another person's, and is a CONFLICT. `place` is where the report stands. O(reports), at one
+ * comparison of hashes each. */
+Status reports_add(Task *task, ReportLog *log, const Report *report, size_t *place);
 
 /* Appends a copy of a report from a stored log, with its status. */
 Status reports_restore(Task *task, ReportLog *log, const Report *report);
 
 /* Leaves the log as if that report had never been made: the one it replaced stands again. */
 void reports_withdraw(ReportLog *log, size_t place);
-
-/* The log as it stood after its first `count` reports, less those withdrawn since. O(count²). */
-Status reports_before(Task *task, const ReportLog *log, size_t count, ReportLog *earlier);
 
 /* All that stands on one pair. */
 typedef struct {

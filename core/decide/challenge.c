@@ -1,0 +1,82 @@
+#include "core/decide/challenge.h"
+
+#include <math.h>
+
+void challenge_clear(Challenge *challenge) {
+    judge_clear(&challenge->judge);
+    arena_free(&challenge->arena);
+    *challenge = (Challenge){0};
+}
+
+Status challenge_set_up(Task *task, Challenge *challenge, const Judge *judge, uint32_t leader,
+                        const Graph *rival, const ReportLog *log) {
+    challenge_clear(challenge);
+    Task home = task_using(task, &challenge->arena);
+    CandidateBuilder *builder;
+    Graph leading;
+    TRY(candidate_graph(task, judge->set, leader, &leading));
+    TRY(candidates_begin(task, judge->set->nodes, &builder));
+    TRY(candidates_add(task, builder, &leading, "leader", 1));
+    TRY(candidates_add(task, builder, rival, "challenger", 1));
+    TRY(candidates_finish(task, builder, &challenge->arena, &challenge->duel));
+    TRY(hearing_of(&home, log, &challenge->duel, 1, &challenge->hearing));
+    challenge->settings = (Settings){.score = judge->settings->score};
+    challenge->judge = (Judge){&challenge->duel, &challenge->settings};
+    TRY(judge_attach(task, &challenge->judge, judge->likelihood.tallies));
+    challenge->leader = leader;
+    challenge->ready = true;
+    return STATUS_OK;
+}
+
+Status challenge_weigh(Task *task, Challenge *challenge, double *log_odds, uint64_t *rows) {
+    const double *before = challenge->hearing.log_weights;
+    RowEvidence evidence;
+    TRY(likelihood_update(task, &challenge->judge.likelihood, &evidence));
+    *log_odds = score_to_double(evidence.ratios[1] - evidence.ratios[0]) + before[1] - before[0];
+    *rows = evidence.rows_used;
+    return STATUS_OK;
+}
+
+static bool same_nodes(const NodeSet *a, const NodeSet *b) {
+    return a->count == b->count &&
+           (!a->count || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);
+}
+
+bool candidates_include(const CandidateSet *set, const Graph *dag) {
+    for (uint32_t candidate = 0; candidate < set->count; candidate++) {
+        Node node = 0;
+        while (node < set->nodes.count &&
+               same_nodes(candidate_parents(set, candidate, node), &dag->parents[node]))
+            node++;
+        if (node == set->nodes.count)
+            return true;
+    }
+    return false;
+}
+
+size_t challenge_prefix(size_t rows) {
+    size_t prefix = 0;
+    while (prefix + prefix / 4 + 1 <= rows)
+        prefix += prefix / 4 + 1;
+    return prefix;
+}
+
+static double bounded(double log_likelihood, double certain) {
+    return isinf(log_likelihood) ? -certain : log_likelihood;
+}
+
+Status testimony_bonuses(Task *task, const Testimony *testimony, uint32_t n, double certain,
+                         Score **bonuses) {
+    *bonuses = NULL;
+    if (!testimony->count)
+        return STATUS_OK;
+    ALLOC(task, *bonuses, (size_t)n * n);
+    for (size_t i = 0; i < testimony->count; i++) {
+        const double *logs = testimony->items[i].logs;
+        size_t u = testimony->items[i].pair.from, v = testimony->items[i].pair.to;
+        double absent = bounded(logs[LINK_ABSENT], certain);
+        (*bonuses)[v * n + u] = score_from_double(bounded(logs[LINK_FORWARD], certain) - absent);
+        (*bonuses)[u * n + v] = score_from_double(bounded(logs[LINK_BACKWARD], certain) - absent);
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,41 @@
+/* A DAG from outside a set, weighed against the set's leader as one more candidate would be: on the
+ * rows that are complete where the two differ, with the reports, and at the same prior. */
+#pragma once
+
+#include "core/decide/judge.h"
+
+/* A challenger this far ahead, in nats, fits decisively better: odds of 1,000 to 1. */
+#define CHALLENGE_DECISIVE 6.907755278982137
+
+/* Zero is empty. It may not be moved while it is set up. */
+typedef struct {
+    Arena arena;
+    bool ready;
+    uint32_t leader;
+    CandidateSet duel; /* the leader, then the challenger; its disputed pairs are the difference */
+    Settings settings;
+    Hearing hearing;
+    Judge judge;
+} Challenge;
+
+/* Sets up the duel of a candidate of the judge's set with `rival`, another DAG on the same nodes.
+ * It holds for as long as the log and the judge's tallies do. */
+Status challenge_set_up(Task *task, Challenge *challenge, const Judge *judge, uint32_t leader,
+                        const Graph *rival, const ReportLog *log);
+
+void challenge_clear(Challenge *challenge);
+
+/* The log of the odds on the challenger, and the weight of the rows behind them. */
+Status challenge_weigh(Task *task, Challenge *challenge, double *log_odds, uint64_t *rows);
+
+/* Whether a DAG on the set's nodes is one of its candidates. O(candidates × nodes) at worst. */
+bool candidates_include(const CandidateSet *set, const Graph *dag);
+
+/* The rows on which a challenger is sought in a table of `rows`: the last that it has reached of
+ * the lengths 0, 1, 2, ..., each a quarter more than the one before. */
+size_t challenge_prefix(size_t rows);
+
+/* The testimony as a search's bonus for each edge, at [child * n + parent]: the log-likelihood of
+ * that edge less that of none. A certainty counts as `certain` nats. NULL without testimony. */
+Status testimony_bonuses(Task *task, const Testimony *testimony, uint32_t n, double certain,
+                         Score **bonuses);

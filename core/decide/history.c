@@ -1,0 +1,88 @@
+#include "core/decide/history.h"
+
+#include <math.h>
+
+typedef struct {
+    const Replay *replay;
+    History *history;
+    Tallies tallies;
+    Judge judge;
+    ReportLog heard;
+    uint32_t prefixes_done;
+} Player;
+
+static Status weigh_moment(Task *task, Player *player, double *probabilities, bool *possible) {
+    const Replay *replay = player->replay;
+    Hearing hearing;
+    Verdict verdict;
+    TRY(task_poll(task));
+    TRY(hearing_of(task, &player->heard, replay->set, 1, &hearing));
+    if (!(*possible = hearing.possible))
+        return STATUS_OK;
+    TRY(judge_weigh(task, &player->judge, &hearing, &verdict));
+    for (uint32_t i = 0; i < replay->chosen_count; i++)
+        probabilities[i] = verdict.posterior[replay->chosen[i]];
+    return STATUS_OK;
+}
+
+static Status add_point(Task *task, Player *player, size_t report) {
+    HistoryPoint point = {player->tallies.total, report};
+    bool possible;
+    ALLOC_RAW(task, point.probabilities, player->replay->chosen_count);
+    ArenaMark mark = arena_mark(task->arena);
+    TRY(weigh_moment(task, player, point.probabilities, &possible));
+    arena_rewind(task->arena, mark);
+    if (possible)
+        PUSH(task, player->history, point);
+    return STATUS_OK;
+}
+
+static size_t prefix_length(const Replay *replay, uint32_t number) {
+    if (number == replay->points)
+        return replay->rows;
+    return (size_t)pow((double)replay->rows, (double)number / replay->points);
+}
+
+/* Plays the rows up to `end`, with a point at each prefix on the way. */
+static Status play_rows(Task *task, Player *player, size_t end) {
+    const Replay *replay = player->replay;
+    for (; player->prefixes_done < replay->points; player->prefixes_done++) {
+        size_t prefix = prefix_length(replay, player->prefixes_done + 1);
+        if (prefix > end)
+            break;
+        if (prefix <= player->tallies.rows)
+            continue;
+        TRY(tallies_advance(task, &player->tallies, prefix));
+        TRY(add_point(task, player, 0));
+    }
+    return tallies_advance(task, &player->tallies, end);
+}
+
+static Status play(Task *task, Player *player) {
+    const Replay *replay = player->replay;
+    if (replay->source) {
+        TRY(tallies_init(task, &player->tallies, *replay->source));
+        TRY(judge_attach(task, &player->judge, &player->tallies));
+    }
+    TRY(add_point(task, player, 0));
+    for (size_t i = 0; i < replay->log->count; i++) {
+        const Report *report = &replay->log->items[i];
+        size_t place;
+        if (report->status == REPORT_WITHDRAWN)
+            continue;
+        TRY(play_rows(task, player, report->rows < replay->rows ? report->rows : replay->rows));
+        TRY(reports_add(task, &player->heard, report, &place));
+        if (replay->log->count - i <= replay->points)
+            TRY(add_point(task, player, i + 1));
+    }
+    return play_rows(task, player, replay->rows);
+}
+
+Status history_replay(Task *task, const Replay *replay, History *history) {
+    *history = (History){0};
+    Player player = {replay, history, .judge = {replay->set, replay->settings}};
+    Status status = play(task, &player);
+    judge_clear(&player.judge);
+    tallies_free(&player.tallies);
+    return status;
+}
