@@ -10,6 +10,10 @@
 Status graph_read(Call *call, const json_t *value, const char *field, const Names *names,
                   Graph *graph);
 
+/* Passes a status on. If it is the request's fault, the message now starts with `field`, and the
+ * status is INVALID or LIMIT. */
+Status field_blame(Task *task, Status status, const char *field);
+
 /* Reads an array of names (NULL: none) as a set. Errors start with `field`. */
 Status node_set_read(Task *task, const json_t *array, const char *field, Names names, NodeSet *set);
 
@@ -40,3 +44,6 @@ Status graph_print(Task *task, const GraphPrinter *printer, const Graph *graph, 
 Status graph_print_member(Task *task, const GraphPrinter *printer, const char *key,
                           const Graph *graph, Text *text);
 Status graph_print_merged(Task *task, const GraphPrinter *printer, const Graph *graph, Text *text);
+
+/* Takes the closing brace off the printed object that ends `text`, so that members can follow. */
+void json_text_reopen(Text *text);

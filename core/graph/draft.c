@@ -1,0 +1,44 @@
+#include "core/graph/draft.h"
+
+#include "core/graph/edges.h"
+
+Status draft_node(Task *task, GraphDraft *draft, Bytes name, Node *node) {
+    if (!name.size)
+        return FAIL(task, INVALID, "A node's name is empty. Give it one.");
+    TRY(interner_add(task, &draft->names, name, node));
+    if (*node >= GRAPH_MAX_NODES)
+        return FAIL(task, LIMIT, "The graph has more than the limit of %d nodes.", GRAPH_MAX_NODES);
+    return STATUS_OK;
+}
+
+Status draft_edge(Task *task, GraphDraft *draft, Bytes from, Bytes to, bool directed) {
+    if (draft->directed.count + draft->undirected.count == GRAPH_MAX_EDGES)
+        return FAIL(task, LIMIT, "The graph has more than the limit of %d edges.", GRAPH_MAX_EDGES);
+    Edge edge;
+    TRY(draft_node(task, draft, from, &edge.from));
+    TRY(draft_node(task, draft, to, &edge.to));
+    EdgeList *edges = directed ? &draft->directed : &draft->undirected;
+    PUSH(task, edges, edge);
+    return STATUS_OK;
+}
+
+static void renumber(EdgeList *edges, const Node *numbers) {
+    for (size_t i = 0; i < edges->count; i++)
+        edges->items[i] = (Edge){numbers[edges->items[i].from], numbers[edges->items[i].to]};
+}
+
+Status draft_finish(Task *task, GraphDraft *draft, Graph *graph) {
+    size_t count = draft->names.keys.count;
+    const char **strings;
+    Node *numbers;
+    ALLOC_RAW(task, strings, count);
+    ALLOC_RAW(task, numbers, count);
+    for (size_t i = 0; i < count; i++)
+        strings[i] = draft->names.keys.items[i].data;
+    Names names = names_of(strings, count);
+    for (Node v = 0; v < count; v++)
+        numbers[interner_find(&draft->names, bytes_of(names.items[v]))] = v;
+    renumber(&draft->directed, numbers);
+    renumber(&draft->undirected, numbers);
+    return graph_of_edges(task, names, &draft->directed, &draft->undirected, graph);
+}
