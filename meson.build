@@ -40,6 +40,30 @@ core = declare_dependency(
   dependencies: core_libraries,
 )
 
+embedded = custom_target(
+  input: ['openapi.yaml'] + run_command(find, 'migrations', '*.sql', check: true).stdout().split() + run_command(find, 'schema', '*.json', check: true).stdout().split() + run_command(find, 'server/web', '*.*', check: true).stdout().split(),
+  output: 'embedded.c',
+  command: [find_program('scripts/embed.py'), '@OUTPUT@', '@SOURCE_ROOT@', '@INPUT@'],
+)
+server_libraries = [
+  core,
+  dependency('jansson'),
+  dependency('libmicrohttpd'),
+  dependency('libsodium'),
+  dependency('libuv'),
+  dependency('sqlite3'),
+  dependency('zlib'),
+]
+executable(
+  'pogd',
+  run_command(find, 'server', '*.c', check: true).stdout().split(),
+  embedded,
+  c_args: '-DPOGD_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: server_libraries,
+  link_args: '-Wl,--warn-unresolved-symbols',
+  install: true,
+)
+
 check = dependency('check')
 support = static_library(
   'support',

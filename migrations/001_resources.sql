@@ -28,12 +28,11 @@ CREATE TABLE receipts (
     PRIMARY KEY (actor, key)
 ) STRICT, WITHOUT ROWID;
 
--- `http_status` is NULL until the job ends. The rest is the reply that its call would have got.
+-- `outcome` is NULL until the job ends. `body` is its call's reply, or the message of its failure.
 CREATE TABLE jobs (
     resource INTEGER PRIMARY KEY REFERENCES resources ON DELETE CASCADE,
     route TEXT NOT NULL,
     outcome TEXT,
-    http_status INTEGER,
     content_type TEXT,
     body BLOB
 ) STRICT;

@@ -1,9 +1,14 @@
 #include "core/base/task.h"
 
+#include "core/base/clock.h"
+
 Status task_poll(Task *task) {
     if (!task->control)
         return STATUS_OK;
-    switch (atomic_load_explicit(&task->control->stop, memory_order_relaxed)) {
+    int stop = atomic_load_explicit(&task->control->stop, memory_order_relaxed);
+    if (!stop && task->control->deadline > 0 && clock_seconds() > task->control->deadline)
+        stop = STATUS_TIME_LIMIT;
+    switch (stop) {
     case STATUS_OK:
         return STATUS_OK;
     case STATUS_TIME_LIMIT:

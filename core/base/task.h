@@ -16,6 +16,7 @@ typedef struct Team Team;
 typedef struct {
     atomic_int stop; /* a Status, once the work should end */
     _Atomic float progress;
+    double deadline; /* by clock_seconds, set before the work starts; 0: none */
 } Control;
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
 } Task;
 
 /* `return FAIL(task, INVALID, "...")`. The message names the cause and says what to do. */
-#define FAIL(task, status, ...) (error_set((task)->error, __VA_ARGS__), STATUS_##status)
+#define FAIL(task, status, ...) (error_set((task)->error, __VA_ARGS__), (Status)STATUS_##status)
 #define FAIL_NO_MEMORY(task) FAIL(task, NO_MEMORY, "The server ran out of memory.")
 
 /* Returns from the caller if a library's allocation gave NULL. */
@@ -55,7 +56,8 @@ static inline Task task_using(const Task *task, Arena *arena) {
     return copy;
 }
 
-/* Long loops call this, and leave by the ordinary error path. It costs one load. */
+/* Long loops call this, and leave by the ordinary error path. It costs a load, and under a deadline
+ * a look at the clock. */
 Status task_poll(Task *task);
 
 /* The share of the work that is done, from 0 to 1. */

@@ -3,6 +3,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+bool words_contain(const char *words, const char *separators, const char *word) {
+    while (words && *(words += strspn(words, separators))) {
+        size_t length = strcspn(words, separators);
+        if (length == strlen(word) && memcmp(words, word, length) == 0)
+            return true;
+        words += length;
+    }
+    return false;
+}
+
 Status text_append(Task *task, Text *text, Bytes bytes) {
     RESERVE(task, text, bytes.size + 1);
     if (bytes.size)

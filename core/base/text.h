@@ -14,6 +14,15 @@ static inline Bytes bytes_of(const char *string) {
     return (Bytes){string, strlen(string)};
 }
 
+/* Windows tools start UTF-8 text with a byte order mark. */
+static inline Bytes bytes_without_bom(Bytes bytes) {
+    size_t mark = bytes.size >= 3 && memcmp(bytes.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    return (Bytes){bytes.data + mark, bytes.size - mark};
+}
+
+/* Whether `word` is one of `words`, which may be NULL. */
+bool words_contain(const char *words, const char *separators, const char *word);
+
 /* Zero is empty. After any append, even of nothing, `items` ends with a NUL. */
 typedef LIST(char) Text;
 

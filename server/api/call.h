@@ -11,7 +11,7 @@ typedef struct Call Call;
 typedef enum {
     BODY_NONE,     /* or JSON, where the route has a schema */
     BODY_FILE,     /* held whole, in call->bytes */
-    BODY_STREAMED, /* of any size, through call_source */
+    BODY_STREAMED, /* of any size, through call_source; the lane goes by its size */
 } BodyMode;
 
 typedef enum {
@@ -59,7 +59,9 @@ struct Call {
     const Route *route;
     const Request *request;
     struct Exchange *exchange; /* NULL in a job or an event */
-    struct Digest *digest;
+    FieldList parameters;      /* decoded */
+    struct Body *reader;
+    Bytes unread;
     struct Api *api;
     unsigned http_status;
     const char *content_type;
@@ -97,5 +99,8 @@ Status call_reply_bytes(Call *call, const char *content_type, Bytes bytes);
 
 /* In an event route's `reply`: it depends on this resource. See service_announce. */
 void call_watch(Call *call, const Kind *kind, const char *id);
+
+/* Whether the client asked for a job, on a route that can be one. */
+bool call_is_job(const Call *call);
 
 #define JSON_TYPE "application/json"

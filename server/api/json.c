@@ -33,6 +33,10 @@ void json_scope_close(JsonScope *scope) {
     arena_free(&scope->arena);
 }
 
+Status json_check_memory(Task *task) {
+    return current && current->failed ? FAIL_NO_MEMORY(task) : STATUS_OK;
+}
+
 ArenaMark json_mark(void) {
     return arena_mark(&current->arena);
 }
@@ -77,13 +81,10 @@ bool json_member_true(const json_t *object, const char *key) {
 }
 
 Status json_parse(Task *task, Bytes bytes, json_t **value) {
-    /* Windows tools write a byte order mark, which RFC 8259 lets a parser ignore. */
-    size_t mark = bytes.size >= 3 && memcmp(bytes.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    bytes = bytes_without_bom(bytes);
     json_error_t fault;
-    *value = json_loadb(bytes.data + mark, bytes.size - mark,
-                        JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
-    if (current && current->failed)
-        return FAIL_NO_MEMORY(task);
+    *value = json_loadb(bytes.data, bytes.size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
+    TRY(json_check_memory(task));
     if (!*value)
         return FAIL(task, MALFORMED, "The JSON is broken at line %d, column %d: %s.", fault.line,
                     fault.column, fault.text);
@@ -106,7 +107,8 @@ Status json_print(Task *task, const json_t *value, Text *text) {
     Printer printer = {task, text};
     size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
     int result = json_dump_callback(value, print_piece, &printer, flags);
-    if (printer.failed || (current && current->failed))
+    TRY(json_check_memory(task));
+    if (printer.failed)
         return FAIL_NO_MEMORY(task);
     return result == 0 ? STATUS_OK : FAIL(task, INTERNAL, "The reply could not be put into JSON.");
 }

@@ -24,6 +24,9 @@ Status json_parse(Task *task, Bytes bytes, json_t **value);
 /* Appends compact JSON, with 15 significant digits. */
 Status json_print(Task *task, const json_t *value, Text *text);
 
+/* Fails if any allocation of JSON in this call has. */
+Status json_check_memory(Task *task);
+
 /* Frees the values made since the mark, for loops over many rows or cases. */
 ArenaMark json_mark(void);
 void json_rewind(ArenaMark mark);

@@ -3,12 +3,7 @@
 #include <stdint.h>
 #include <time.h>
 
-/* For durations. */
-static inline double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
+#include "core/base/clock.h"
 
 typedef struct {
     char text[32];

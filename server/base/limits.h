@@ -9,10 +9,12 @@
 #define LIMIT_JSON_BODY (16 * MEBIBYTE) /* parsed, it takes up to 80 times as much */
 #define LIMIT_FILE_BODY (64 * MEBIBYTE)
 #define LIMIT_STREAMED_BODY (8192 * MEBIBYTE)
+#define LIMIT_BUFFERED_BODIES (512 * MEBIBYTE) /* of all requests together */
 #define LIMIT_JOB_RESULT (256 * MEBIBYTE)
 
 enum {
-    LIMIT_CONNECTIONS = 4096,
+    LIMIT_OPEN_REQUESTS = 4000,
+    LIMIT_CONNECTIONS = 4096, /* a few more, so that the excess can be told why */
     LIMIT_SILENT_SECONDS = 60,
     LIMIT_QUEUED_WORK = 256,
     LIMIT_ID_LENGTH = 64,

@@ -21,7 +21,7 @@ static struct {
     char *filling;
     size_t size;
     uint64_t dropped;
-    bool stopping;
+    bool started, stopping;
 } journal = {.mutex = PTHREAD_MUTEX_INITIALIZER, .filled = PTHREAD_COND_INITIALIZER};
 
 static char buffers[2][BUFFER_BYTES];
@@ -49,10 +49,12 @@ static void *write_lines(void *unused) {
 
 bool log_start(void) {
     journal.filling = buffers[0];
-    return pthread_create(&journal.thread, NULL, write_lines, NULL) == 0;
+    return journal.started = pthread_create(&journal.thread, NULL, write_lines, NULL) == 0;
 }
 
 void log_stop(void) {
+    if (!journal.started)
+        return;
     pthread_mutex_lock(&journal.mutex);
     journal.stopping = true;
     pthread_cond_signal(&journal.filled);

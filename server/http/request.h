@@ -18,5 +18,5 @@ typedef struct {
 /* By name in any letter case. NULL if absent. */
 const char *request_header(const Request *request, const char *name);
 
-/* Decodes percent escapes into a copy. An escaped NUL is STATUS_MALFORMED. */
+/* Decodes percent escapes into a copy. A NUL or invalid UTF-8 is STATUS_MALFORMED. */
 Status url_decode(Task *task, Bytes encoded, const char **decoded);

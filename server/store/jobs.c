@@ -7,16 +7,16 @@ Status job_insert(Task *task, Db *db, int64_t key, const char *route) {
 
 Status job_update(Task *task, Db *db, int64_t key, const JobResult *result) {
     return db_run(task, db,
-                  "UPDATE jobs SET outcome = ?, http_status = ?, content_type = ?, body = ?"
+                  "UPDATE jobs SET outcome = ?, content_type = ?, body = ?"
                   " WHERE resource = ?",
-                  ARGS(db_text(result->outcome), db_int(result->http_status),
-                       db_text(result->content_type), db_blob(result->body), db_int(key)));
+                  ARGS(db_text(result->outcome), db_text(result->content_type),
+                       db_blob(result->body), db_int(key)));
 }
 
 Status job_select(Task *task, Db *db, int64_t key, bool with_body, const char **route,
                   JobResult *result) {
     Rows rows = db_query(task, db,
-                         "SELECT route, outcome, http_status, content_type, iif(?, body, NULL)"
+                         "SELECT route, outcome, content_type, iif(?, body, NULL)"
                          " FROM jobs WHERE resource = ?",
                          ARGS(db_int(with_body), db_int(key)));
     if (!rows_next(&rows)) {
@@ -25,9 +25,8 @@ Status job_select(Task *task, Db *db, int64_t key, bool with_body, const char **
     }
     TRY(rows_text(&rows, 0, route));
     TRY(rows_text(&rows, 1, &result->outcome));
-    result->http_status = (int)rows_int(&rows, 2);
-    TRY(rows_text(&rows, 3, &result->content_type));
-    TRY(rows_bytes(&rows, 4, &result->body));
+    TRY(rows_text(&rows, 2, &result->content_type));
+    TRY(rows_bytes(&rows, 3, &result->body));
     return string_copy(task, result->body, &result->body.data);
 }
 

@@ -2,10 +2,9 @@
 
 #include "server/store/db.h"
 
-/* The reply that a job's call would have got. */
+/* The reply that a job's call would have got, or as its body the message of its failure. */
 typedef struct {
     const char *outcome; /* the name of a Status; NULL if the job never ended */
-    int http_status;
     const char *content_type;
     Bytes body;
 } JobResult;

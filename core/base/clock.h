@@ -1,0 +1,10 @@
+#pragma once
+
+#include <time.h>
+
+/* For durations and time limits. No result depends on it. */
+static inline double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

@@ -1,0 +1,28 @@
+"""A benchmark's arguments, and its output as Markdown."""
+
+import argparse
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--networks", type=Path, help="a folder of BIF files; else random networks")
+    return parser
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Prints each row as it comes, so `rows` may be a generator that measures."""
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{' --- |' * len(header)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def print_targets(rows: Iterable[tuple[str, str, str, bool]]) -> None:
+    """Each row is what was measured, the target, the result, and whether that meets it."""
+    lines = ((*words, "met" if met else "**missed**") for *words, met in rows)
+    print_table("Targets", ["", "target", "result", ""], lines)

@@ -1,0 +1,151 @@
+#include "server/api/api.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "server/api/body.h"
+#include "server/api/frame.h"
+#include "server/base/clock.h"
+
+/* Quick threads mostly wait for a commit, and the more that wait, the more share it. */
+static const PoolOptions lane_options[LANE_LOOP] = {
+    [LANE_QUICK] = {.threads = 128, .queue_limit = LIMIT_CONNECTIONS},
+    [LANE_SLOW] = {.threads = 16, .queue_limit = LIMIT_QUEUED_WORK, .yields = true},
+    [LANE_TRANSFER] = {.threads = 64, .queue_limit = LIMIT_QUEUED_WORK, .yields = true},
+};
+
+static Status add_standard_headers(Task *task, Visit *visit) {
+    TRY(exchange_add_header(task, visit->exchange, "X-Request-Id", visit->id));
+    TRY(exchange_add_header(task, visit->exchange, "X-Content-Type-Options", "nosniff"));
+    return exchange_add_header(task, visit->exchange, "Cache-Control", "no-store");
+}
+
+static Status authorise(Task *task, Visit *visit) {
+    const Token *token;
+    TRY(access_check_token(task, visit->api->access, &visit->exchange->request, &token));
+    if (!token)
+        return STATUS_OK;
+    TRY(string_copy(task, bytes_of(token->name), &visit->actor));
+    if (token->read_only && visit->match.route && visit->match.route->write)
+        return FAIL(task, FORBIDDEN, "The token \"%s\" may only read.", token->name);
+    return STATUS_OK;
+}
+
+static Status admit_body(Task *task, const Route *route, Exchange *exchange) {
+    exchange->body_limit = body_limit(route);
+    exchange->streams_body = route->body == BODY_STREAMED;
+    const char *length = request_header(&exchange->request, "Content-Length");
+    if (length && strtoull(length, NULL, 10) > exchange->body_limit)
+        return exchange_refuse_size(task, exchange);
+    return STATUS_OK;
+}
+
+static bool is_preflight(const Request *request) {
+    return strcmp(request->method, "OPTIONS") == 0 && request_header(request, "Origin");
+}
+
+static Status admit(Task *task, Visit *visit) {
+    Exchange *exchange = visit->exchange;
+    TRY(add_standard_headers(task, visit));
+    TRY(access_check_site(task, visit->api->access, exchange));
+    if (is_preflight(&exchange->request)) {
+        TRY(access_allow_preflight(task, exchange));
+        return exchange_send(task, exchange, 204, bytes_of(""), REPLY_COMPLETE);
+    }
+    Status matched = routes_match(task, &exchange->request, &visit->match);
+    if (matched != STATUS_OK || !visit->match.route->open)
+        TRY(authorise(task, visit));
+    TRY(matched);
+    if (visit->match.route->lane != LANE_LOOP &&
+        http_open_exchanges(exchange->http) > LIMIT_OPEN_REQUESTS)
+        return FAIL(task, UNAVAILABLE,
+                    "The limit of %d open requests and event streams is reached. Try again later.",
+                    LIMIT_OPEN_REQUESTS);
+    return admit_body(task, visit->match.route, exchange);
+}
+
+static void on_begin(void *context, Exchange *exchange) {
+    Api *api = context;
+    Visit *visit = arena_take(&exchange->arena, 1, sizeof *visit);
+    if (!visit) {
+        exchange_end(exchange, REPLY_BROKEN);
+        return;
+    }
+    *visit = (Visit){{visit_serve, visit}, api, exchange, .began = clock_seconds()};
+    snprintf(visit->id, sizeof visit->id, "%016" PRIx64, api->next_request++);
+    exchange->context = visit;
+    Error error;
+    Status status = admit(&(Task){.arena = &exchange->arena, .error = &error}, visit);
+    if (status != STATUS_OK)
+        visit_refuse(visit, status, &error);
+}
+
+static Lane lane_of(const Visit *visit) {
+    const Route *route = visit->match.route;
+    const Exchange *exchange = visit->exchange;
+    if (call_is_job(&(Call){.route = route, .request = &exchange->request}))
+        return LANE_QUICK;
+    if (route->body != BODY_STREAMED || route->lane == LANE_SLOW)
+        return route->lane;
+    /* One row must not queue behind uploads, nor an upload hold a quick thread. */
+    return exchange->body_ended ? LANE_QUICK : LANE_TRANSFER;
+}
+
+static void on_ready(void *context, Exchange *exchange) {
+    Api *api = context;
+    Visit *visit = exchange->context;
+    visit->lane = lane_of(visit);
+    exchange_share(exchange);
+    if (visit->lane == LANE_LOOP) {
+        visit_serve(visit);
+    } else if (!pool_submit(api->lanes[visit->lane], &visit->work)) {
+        Error error;
+        error_set(&error, "The limit of %zu waiting requests is reached. Try again later.",
+                  lane_options[visit->lane].queue_limit);
+        visit_refuse(visit, STATUS_BUSY, &error);
+        exchange_release(exchange);
+    }
+}
+
+static void on_end(void *context, Exchange *exchange) {
+    const Visit *visit = exchange->context;
+    if (visit && visit->match.route && visit->match.route->events)
+        feeds_unsubscribe(((Api *)context)->feeds, exchange);
+}
+
+HttpHandler api_handler(Api *api) {
+    return (HttpHandler){on_begin, on_ready, on_end, api};
+}
+
+Status api_new(Task *task, Service *service, const Access *access, Api **result) {
+    Api *api = *result = malloc(sizeof *api);
+    NEED(task, api);
+    *api = (Api){service, access, .keys = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER}};
+    randombytes_buf(&api->next_request, sizeof api->next_request);
+    TRY(schemas_load(task, &api->schemas));
+    NEED(task, api->metrics = metrics_new());
+    NEED(task, api->feeds = feeds_new(api));
+    for (Lane lane = 0; lane < LANE_LOOP; lane++)
+        NEED(task, api->lanes[lane] = pool_new(lane_options[lane]));
+    service->listener = feeds_announce;
+    service->listener_context = api->feeds;
+    return STATUS_OK;
+}
+
+void api_drain(Api *api) {
+    for (Lane lane = 0; lane < LANE_LOOP; lane++)
+        pool_drain(api->lanes[lane]);
+    feeds_drain(api->feeds);
+}
+
+void api_free(Api *api) {
+    if (!api)
+        return;
+    api->service->listener = NULL;
+    for (Lane lane = 0; lane < LANE_LOOP; lane++)
+        pool_free(api->lanes[lane]);
+    feeds_free(api->feeds);
+    free(api->metrics);
+    schemas_free(api->schemas);
+    free(api);
+}

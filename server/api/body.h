@@ -1,0 +1,28 @@
+/* A request's body as routes read it: inflated if it came as gzip, held to its limit, and
+ * digested on the way if the request has an Idempotency-Key. */
+#pragma once
+
+#include <sodium.h>
+#include <zlib.h>
+
+#include "server/api/call.h"
+
+typedef struct Body {
+    crypto_generichash_state hash;
+    Call *call;
+    z_stream gzip;
+    char *inflated; /* NULL unless it is gzip */
+    bool between_members;
+    size_t received, produced;
+    bool ended;
+} Body;
+
+size_t body_limit(const Route *route);
+
+/* Makes it the call's reader. Unless the route streams, reads all of it into call->bytes. */
+Status body_open(Call *call, Body *body);
+
+/* Reads to the end, after which the origin's digest is complete. */
+Status body_drain(Call *call);
+
+void body_close(Body *body);

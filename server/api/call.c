@@ -1,0 +1,117 @@
+#include "server/api/call.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "server/api/api.h"
+#include "server/api/frame.h"
+
+enum {
+    FLUSH_BYTES = 256 << 10
+};
+
+const char *call_parameter(const Call *call, const char *name) {
+    for (size_t i = 0; i < call->parameters.count; i++)
+        if (strcmp(call->parameters.items[i].name, name) == 0)
+            return call->parameters.items[i].value;
+    return NULL;
+}
+
+const char *call_header(const Call *call, const char *name) {
+    return request_header(call->request, name);
+}
+
+bool call_is_job(const Call *call) {
+    return call->route->lane == LANE_SLOW && call->route->body != BODY_STREAMED &&
+           words_contain(call_header(call, "Prefer"), ", ;", "respond-async");
+}
+
+Status call_integer_parameter(Call *call, const char *name, int64_t low, int64_t high,
+                              int64_t *value) {
+    const char *text = call_parameter(call, name);
+    if (!text)
+        return STATUS_OK;
+    char *end;
+    errno = 0;
+    int64_t number = strtoll(text, &end, 10);
+    if (errno || end == text || *end || number < low || number > high)
+        return FAIL(call->task, INVALID,
+                    "?%s= must be a whole number from %" PRId64 " to %" PRId64 ", not \"%s\".",
+                    name, low, high, text);
+    *value = number;
+    return STATUS_OK;
+}
+
+Status call_validate(Call *call, json_t *value, const char *schema) {
+    return schemas_validate(call->task, call->api->schemas, schema, value);
+}
+
+Status call_parse(Call *call, const char *schema) {
+    if (call->bytes.size > LIMIT_JSON_BODY)
+        return FAIL(call->task, TOO_LARGE, "The body is larger than JSON's limit of %zu MiB.",
+                    LIMIT_JSON_BODY / MEBIBYTE);
+    TRY(json_parse(call->task, call->bytes.size ? call->bytes : bytes_of("{}"), &call->body));
+    return call_validate(call, call->body, schema);
+}
+
+Status call_add_header(Call *call, const char *name, const char *value) {
+    return call->exchange ? exchange_add_header(call->task, call->exchange, name, value)
+                          : STATUS_OK;
+}
+
+Status call_add_location(Call *call, const char *collection) {
+    if (!call->exchange)
+        return STATUS_OK;
+    Task lasting = task_using(call->task, &call->exchange->arena);
+    Text location = {0};
+    TRY(text_printf(&lasting, &location, "%s/%s", collection, call->id));
+    return call_add_header(call, "Location", location.items);
+}
+
+Status call_flush(Call *call, Bytes piece, ReplyState state) {
+    if (!call->flushed && call->content_type)
+        TRY(call_add_header(call, "Content-Type", call->content_type));
+    TRY(exchange_send(call->task, call->exchange, call->http_status, piece, state));
+    call->flushed = true;
+    call->output.count = 0;
+    return STATUS_OK;
+}
+
+static Status write_piece(Task *task, void *context, Bytes piece) {
+    Call *call = context;
+    if (call->exchange && call->output.count >= FLUSH_BYTES)
+        TRY(call_flush(call, text_bytes(&call->output), REPLY_GROWING));
+    if (!call->exchange && call->output.count + piece.size > LIMIT_JOB_RESULT)
+        return FAIL(task, LIMIT,
+                    "A job's result may have at most %zu MiB. Ask without Prefer: respond-async.",
+                    LIMIT_JOB_RESULT / MEBIBYTE);
+    Task output = task_using(task, call->output_arena);
+    return text_append(&output, &call->output, piece);
+}
+
+Sink call_sink(Call *call, const char *content_type) {
+    call->content_type = content_type;
+    return (Sink){write_piece, call};
+}
+
+Status call_reply_bytes(Call *call, const char *content_type, Bytes bytes) {
+    Sink sink = call_sink(call, content_type);
+    return sink.write(call->task, sink.context, bytes);
+}
+
+Status call_reply(Call *call, json_t *value) {
+    Task output = task_using(call->task, call->output_arena);
+    call->content_type = JSON_TYPE;
+    TRY(json_print(&output, value, &call->output));
+    return text_append(&output, &call->output, bytes_of("\n"));
+}
+
+void call_watch(Call *call, const Kind *kind, const char *id) {
+    if (call->topic_count == COUNT_OF(call->topics))
+        abort(); /* a route's fault, whatever the request */
+    Topic *topic = &call->topics[call->topic_count++];
+    topic->kind = kind;
+    snprintf(topic->id.text, sizeof topic->id.text, "%s", id);
+}

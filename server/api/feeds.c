@@ -1,0 +1,217 @@
+#include "server/api/feeds.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "server/api/frame.h"
+#include "server/base/scoped.h"
+
+enum {
+    PAUSE_MICROSECONDS = 10000
+}; /* between rounds, so that a flood of changes is few events */
+
+typedef struct Subscriber {
+    struct Subscriber *next;
+    Exchange *exchange;
+    bool current; /* has been offered the feed's last message */
+} Subscriber;
+
+typedef struct Feed {
+    struct Feed *next;
+    const Route *route;
+    Id id;
+    Topic topics[COUNT_OF(((Call *)0)->topics)];
+    size_t topic_count;
+    Subscriber *subscribers;
+    Blob *last;
+    bool stale, rendering;
+} Feed;
+
+struct Feeds {
+    pthread_mutex_t mutex;
+    Api *api;
+    Pool *pool;
+    Work work;
+    bool scheduled;
+    Feed *first;
+};
+
+static void mark_stale(Feeds *feeds, Feed *feed) {
+    feed->stale = true;
+    if (!feeds->scheduled)
+        feeds->scheduled = pool_submit(feeds->pool, &feeds->work);
+}
+
+void feeds_announce(void *context, const char *kind, const char *id) {
+    Feeds *feeds = context;
+    SCOPED_LOCK(&feeds->mutex);
+    for (Feed *feed = feeds->first; feed; feed = feed->next)
+        for (size_t i = 0; i < feed->topic_count; i++)
+            if (strcmp(feed->topics[i].id.text, id) == 0 &&
+                strcmp(feed->topics[i].kind->name, kind) == 0)
+                mark_stale(feeds, feed);
+}
+
+static void drop_subscriber(Subscriber **link) {
+    Subscriber *subscriber = *link;
+    *link = subscriber->next;
+    exchange_end(subscriber->exchange, REPLY_COMPLETE);
+    exchange_release(subscriber->exchange);
+    free(subscriber);
+}
+
+static void drop_unused_feeds(Feeds *feeds) {
+    for (Feed **link = &feeds->first, *feed; (feed = *link);) {
+        if (feed->subscribers || feed->rendering) {
+            link = &feed->next;
+            continue;
+        }
+        *link = feed->next;
+        blob_release(feed->last);
+        free(feed);
+    }
+}
+
+static void watch(Feed *feed, const Call *call) {
+    memcpy(feed->topics, call->topics, sizeof feed->topics);
+    feed->topic_count = call->topic_count;
+}
+
+static Status render(Call *call, Blob **message) {
+    TRY(call->route->reply(call));
+    Bytes data = text_bytes(&call->output);
+    Text event = {0};
+    data.size -= data.size && data.data[data.size - 1] == '\n';
+    TRY(text_printf(call->task, &event, "id: %" PRIu64 "\ndata: %.*s\n\n", call->version,
+                    (int)data.size, data.data));
+    NEED(call->task, *message = blob_new(text_bytes(&event)));
+    return STATUS_OK;
+}
+
+/* Without a message the streams end, and their clients learn why when they reconnect. */
+static void deliver(Feed *feed, Blob *message) {
+    bool same = message && feed->last && message->size == feed->last->size &&
+                memcmp(message->data, feed->last->data, message->size) == 0;
+    blob_release(feed->last);
+    feed->last = message;
+    while (!message && feed->subscribers)
+        drop_subscriber(&feed->subscribers);
+    for (Subscriber *subscriber = feed->subscribers; subscriber; subscriber = subscriber->next) {
+        if (!same || !subscriber->current)
+            exchange_offer(subscriber->exchange, message);
+        subscriber->current = true;
+    }
+}
+
+/* Called with the mutex, which it lets go of meanwhile. */
+static void refresh(Feeds *feeds, Feed *feed) {
+    feed->stale = false;
+    feed->rendering = true;
+    pthread_mutex_unlock(&feeds->mutex);
+    Frame frame;
+    Blob *message = NULL;
+    frame_open(&frame, feeds->api, feed->route, &(Request){"GET", feed->route->path});
+    frame.task.control = &feeds->api->service->stopping;
+    frame.call.id = feed->id.text;
+    render(&frame.call, &message);
+    frame_close(&frame);
+    pthread_mutex_lock(&feeds->mutex);
+    watch(feed, &frame.call);
+    deliver(feed, message);
+    feed->rendering = false;
+}
+
+static bool refresh_stale(Feeds *feeds) {
+    SCOPED_LOCK(&feeds->mutex);
+    bool any = false;
+    for (Feed *feed = feeds->first; feed; feed = feed->next)
+        if (feed->stale) {
+            refresh(feeds, feed);
+            any = true;
+        }
+    drop_unused_feeds(feeds);
+    return feeds->scheduled = any;
+}
+
+static void run(void *feeds) {
+    while (refresh_stale(feeds))
+        usleep(PAUSE_MICROSECONDS);
+}
+
+static Feed *feed_for(Feeds *feeds, const Call *call) {
+    Feed **link = &feeds->first;
+    while (*link && ((*link)->route != call->route || strcmp((*link)->id.text, call->id) != 0))
+        link = &(*link)->next;
+    if (!*link && (*link = calloc(1, sizeof **link))) {
+        (*link)->route = call->route;
+        snprintf((*link)->id.text, sizeof(Id), "%s", call->id);
+        watch(*link, call);
+    }
+    return *link;
+}
+
+Status feeds_subscribe(Feeds *feeds, Call *call) {
+    call->content_type = "text/event-stream";
+    TRY(call_add_header(call, "X-Accel-Buffering", "no"));
+    /* Under the mutex, so that a stream that has begun is in its feed before it can end. */
+    SCOPED_LOCK(&feeds->mutex);
+    Feed *feed = feed_for(feeds, call);
+    Subscriber *subscriber = feed ? malloc(sizeof *subscriber) : NULL;
+    NEED(call->task, subscriber);
+    Status status = call_flush(call, bytes_of(""), REPLY_ENDLESS);
+    if (status != STATUS_OK) {
+        free(subscriber);
+        return status;
+    }
+    exchange_share(call->exchange);
+    *subscriber = (Subscriber){feed->subscribers, call->exchange};
+    feed->subscribers = subscriber;
+    mark_stale(feeds, feed);
+    return STATUS_OK;
+}
+
+/* Drops the given stream, or all. */
+static void drop_streams(Feeds *feeds, const Exchange *exchange) {
+    SCOPED_LOCK(&feeds->mutex);
+    for (Feed *feed = feeds->first; feed; feed = feed->next)
+        for (Subscriber **link = &feed->subscribers; *link;)
+            if (!exchange || (*link)->exchange == exchange)
+                drop_subscriber(link);
+            else
+                link = &(*link)->next;
+    drop_unused_feeds(feeds);
+}
+
+void feeds_unsubscribe(Feeds *feeds, Exchange *exchange) {
+    drop_streams(feeds, exchange);
+}
+
+void feeds_end_streams(Feeds *feeds) {
+    drop_streams(feeds, NULL);
+}
+
+Feeds *feeds_new(Api *api) {
+    Feeds *feeds = malloc(sizeof *feeds);
+    if (!feeds)
+        return NULL;
+    *feeds = (Feeds){PTHREAD_MUTEX_INITIALIZER, api, pool_new((PoolOptions){1, 1}), {run, feeds}};
+    if (feeds->pool)
+        return feeds;
+    free(feeds);
+    return NULL;
+}
+
+void feeds_drain(Feeds *feeds) {
+    if (!feeds)
+        return;
+    feeds_end_streams(feeds);
+    pool_drain(feeds->pool);
+}
+
+void feeds_free(Feeds *feeds) {
+    feeds_drain(feeds);
+    if (feeds)
+        pool_free(feeds->pool);
+    free(feeds);
+}

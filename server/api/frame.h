@@ -1,0 +1,49 @@
+/* Running a route: for a client that waits, for a job, or for an event. */
+#pragma once
+
+#include "server/api/api.h"
+#include "server/api/routes.h"
+
+/* What the loop learned of a request, kept in its exchange. */
+typedef struct {
+    Work work;
+    Api *api;
+    Exchange *exchange;
+    Match match;
+    Lane lane;
+    const char *actor;
+    char id[20];
+    double began;
+} Visit;
+
+/* A call with all that it owns. It must not move once it is open. */
+typedef struct {
+    Call call;
+    Task task;
+    Error error;
+    Origin origin;
+    Arena arena, output;
+    JsonScope json;
+} Frame;
+
+void frame_open(Frame *frame, Api *api, const Route *route, const Request *request);
+void frame_close(Frame *frame);
+
+/* Takes the call's ids and parameters from its request. */
+Status frame_read_address(Call *call, const Match *match);
+
+/* Parses the body and runs the route's `write` and `reply`. */
+Status frame_run(Call *call);
+
+/* Answers a visit, and releases the worker's share of its exchange. */
+void visit_serve(void *visit);
+
+/* Answers a visit with a problem. It never waits. */
+void visit_refuse(Visit *visit, Status status, const Error *error);
+
+Status call_add_header(Call *call, const char *name, const char *value);
+Status call_add_location(Call *call, const char *collection);
+Status call_flush(Call *call, Bytes piece, ReplyState state);
+
+/* Starts the call as a job, and answers with that. In jobs.c. */
+Status call_start_job(Call *call);

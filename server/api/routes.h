@@ -1,0 +1,31 @@
+/* Each resource's routes, ended by {0}. A new resource is a file, a line here and one in routes.c.
+ */
+#pragma once
+
+#include "server/api/call.h"
+
+extern const Route dataset_routes[] __attribute__((weak));
+extern const Route row_routes[] __attribute__((weak));
+extern const Route graph_routes[] __attribute__((weak));
+extern const Route candidate_set_routes[] __attribute__((weak));
+extern const Route learn_routes[] __attribute__((weak));
+extern const Route policy_routes[] __attribute__((weak));
+extern const Route session_routes[] __attribute__((weak));
+extern const Route evidence_routes[] __attribute__((weak));
+extern const Route network_routes[] __attribute__((weak));
+extern const Route query_routes[] __attribute__((weak));
+extern const Route job_routes[];
+extern const Route operation_routes[];
+extern const Route file_routes[];
+
+typedef struct {
+    const Route *route;
+    size_t number;     /* its place among all routes */
+    Bytes segments[2]; /* those that its {...} stand for, still encoded */
+    char methods[48];  /* on STATUS_WRONG_METHOD: those that the path takes */
+} Match;
+
+Status routes_match(Task *task, const Request *request, Match *match);
+
+/* NULL past the last. O(number). */
+const Route *routes_at(size_t number);

@@ -1,0 +1,15 @@
+/* Requests are checked against the same JSON Schemas that openapi.yaml publishes, so the two cannot
+ * drift apart. Only the keywords that schema/ uses for requests are known here. */
+#pragma once
+
+#include "server/api/json.h"
+
+typedef struct Schemas Schemas;
+
+/* Parses the embedded schemas and follows their references. After that any thread may use them. */
+Status schemas_load(Task *task, Schemas **schemas);
+void schemas_free(Schemas *schemas);
+
+/* Checks a value by the schema at `reference` and fills in its defaults. An error names the
+ * field by its path, such as candidates[2].prior. */
+Status schemas_validate(Task *task, const Schemas *schemas, const char *reference, json_t *value);

@@ -1,0 +1,232 @@
+#include "server/http/connection.h"
+
+#include <poll.h>
+
+#include "core/base/clock.h"
+#include "server/base/limits.h"
+#include "server/base/scoped.h"
+
+enum {
+    STREAM_PIECE = 256 << 10, /* a streamed body this large is worth a worker */
+    STREAM_BACKLOG = 1 << 20,
+    DOWNLOAD_BLOCK = 128 << 10,
+    EVENT_BLOCK = 8 << 10,
+    HEARTBEAT_SECONDS = 15,
+};
+
+/* Closing on a client that is still sending can lose it the reply, so a refused body is read to
+ * its end, up to this size. */
+#define DRAINED_AT_MOST (256 * MEBIBYTE)
+
+typedef struct {
+    Task task;
+    Request *request;
+    Status status;
+} Copier;
+
+static Status copy_field(Task *task, FieldList *list, const char *name, const char *value) {
+    Field field;
+    TRY(string_copy(task, bytes_of(name), &field.name));
+    TRY(string_copy(task, bytes_of(value ? value : ""), &field.value));
+    PUSH(task, list, field);
+    return STATUS_OK;
+}
+
+static enum MHD_Result copy_value(void *context, enum MHD_ValueKind kind, const char *name,
+                                  const char *value) {
+    Copier *copier = context;
+    Request *request = copier->request;
+    FieldList *list = kind == MHD_HEADER_KIND ? &request->headers : &request->parameters;
+    copier->status = copy_field(&copier->task, list, name, value);
+    return copier->status == STATUS_OK ? MHD_YES : MHD_NO;
+}
+
+static Status copy_head(Exchange *exchange, const char *method, const char *path) {
+    Error ignored;
+    Copier copier = {{.arena = &exchange->arena, .error = &ignored}, &exchange->request};
+    TRY(string_copy(&copier.task, bytes_of(method), &exchange->request.method));
+    TRY(string_copy(&copier.task, bytes_of(path), &exchange->request.path));
+    MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND,
+                              copy_value, &copier);
+    return copier.status;
+}
+
+static void suspend(Exchange *exchange) {
+    exchange->suspended = true;
+    MHD_suspend_connection(exchange->connection);
+}
+
+void connection_resume(Exchange *exchange) {
+    if (!exchange->suspended)
+        return;
+    exchange->suspended = false;
+    exchange->http->due = true;
+    MHD_resume_connection(exchange->connection);
+}
+
+static ssize_t read_reply(void *context, uint64_t position, char *buffer, size_t room) {
+    (void)position;
+    Exchange *exchange = context;
+    SCOPED_LOCK(&exchange->mutex);
+    if (exchange->closed || exchange->reply == REPLY_BROKEN)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
+    size_t size = 0;
+    while (!size && (exchange->sending || exchange->waiting))
+        size = exchange_transmit(exchange, buffer, room);
+    if (size)
+        exchange->last_sent = clock_seconds();
+    else if (exchange->reply == REPLY_COMPLETE)
+        return MHD_CONTENT_READER_END_OF_STREAM;
+    else
+        suspend(exchange);
+    return (ssize_t)size;
+}
+
+static struct MHD_Response *make_response(Exchange *exchange) {
+    SCOPED_LOCK(&exchange->mutex);
+    if (exchange->reply == REPLY_COMPLETE && exchange->waiting)
+        return MHD_create_response_from_buffer(exchange->waiting->size, exchange->waiting->data,
+                                               MHD_RESPMEM_PERSISTENT);
+    size_t block = exchange->reply == REPLY_ENDLESS ? EVENT_BLOCK : DOWNLOAD_BLOCK;
+    return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, block, read_reply, exchange, NULL);
+}
+
+static enum MHD_Result queue_reply(Exchange *exchange, unsigned status) {
+    struct MHD_Response *response = make_response(exchange);
+    if (!response)
+        return MHD_NO;
+    bool fine = true;
+    for (size_t i = 0; fine && i < exchange->headers.count; i++) {
+        const Field *header = &exchange->headers.items[i];
+        fine = MHD_add_response_header(response, header->name, header->value) == MHD_YES;
+    }
+    fine = fine && MHD_queue_response(exchange->connection, status, response) == MHD_YES;
+    MHD_destroy_response(response);
+    exchange->queued = true;
+    return fine ? MHD_YES : MHD_NO;
+}
+
+/* The reply's status, 0 while there is none, or -1 if the connection is to be cut. */
+static int reply_status(Exchange *exchange) {
+    SCOPED_LOCK(&exchange->mutex);
+    return exchange->closed || exchange->reply == REPLY_BROKEN ? -1 : (int)exchange->status;
+}
+
+static void dispatch(Exchange *exchange) {
+    const HttpHandler *handler = &exchange->http->handler;
+    if (!exchange->dispatched && reply_status(exchange) == 0)
+        handler->ready(handler->context, exchange);
+    exchange->dispatched = true;
+}
+
+static enum MHD_Result take_head(Exchange *exchange) {
+    const HttpHandler *handler = &exchange->http->handler;
+    handler->begin(handler->context, exchange);
+    int status = reply_status(exchange);
+    if (status <= 0)
+        return status == 0 ? MHD_YES : MHD_NO;
+    /* A reply at this point ends the connection, which is right only if it saves the upload. */
+    const char *length = request_header(&exchange->request, "Content-Length");
+    if (request_header(&exchange->request, "Expect") ||
+        (length && strtoull(length, NULL, 10) > DRAINED_AT_MOST))
+        return queue_reply(exchange, (unsigned)status);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_upload(Exchange *exchange, Bytes piece) {
+    exchange->received += piece.size;
+    if (exchange->received > exchange->body_limit + DRAINED_AT_MOST || reply_status(exchange) < 0)
+        return MHD_NO;
+    pthread_mutex_lock(&exchange->mutex);
+    exchange_receive(exchange, piece);
+    bool wanted = exchange->streams_body && !exchange->reply && !exchange->body_fault;
+    size_t backlog = wanted ? exchange->arriving.size : 0;
+    pthread_mutex_unlock(&exchange->mutex);
+    if (backlog >= STREAM_PIECE)
+        dispatch(exchange);
+    if (backlog >= STREAM_BACKLOG)
+        suspend(exchange);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_end(Exchange *exchange) {
+    pthread_mutex_lock(&exchange->mutex);
+    exchange->body_ended = true;
+    pthread_cond_broadcast(&exchange->moved);
+    pthread_mutex_unlock(&exchange->mutex);
+    dispatch(exchange);
+    int status = reply_status(exchange);
+    if (status != 0)
+        return status > 0 ? queue_reply(exchange, (unsigned)status) : MHD_NO;
+    suspend(exchange);
+    return MHD_YES;
+}
+
+enum MHD_Result connection_advance(void *context, struct MHD_Connection *connection,
+                                   const char *path, const char *method, const char *version,
+                                   const char *upload, size_t *upload_size, void **state) {
+    (void)version;
+    Http *http = context;
+    Exchange *exchange = *state;
+    if (exchange) {
+        Bytes piece = {upload, *upload_size};
+        *upload_size = 0;
+        if (exchange->queued)
+            return MHD_YES;
+        return piece.size ? take_upload(exchange, piece) : take_end(exchange);
+    }
+    if (http->stop_by > 0 || !(exchange = exchange_new(http)))
+        return MHD_NO;
+    *state = exchange;
+    exchange->connection = connection;
+    LIST_INSERT_HEAD(&http->exchanges, exchange, open);
+    http->exchange_count++;
+    return copy_head(exchange, method, path) == STATUS_OK ? take_head(exchange) : MHD_NO;
+}
+
+void connection_abandon(Exchange *exchange) {
+    int running = STATUS_OK;
+    atomic_compare_exchange_strong(&exchange->control.stop, &running, STATUS_CANCELLED);
+    pthread_mutex_lock(&exchange->mutex);
+    exchange->closed = true;
+    pthread_cond_broadcast(&exchange->moved);
+    pthread_mutex_unlock(&exchange->mutex);
+    connection_resume(exchange);
+}
+
+void connection_complete(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode reason) {
+    (void)connection, (void)reason;
+    Http *http = context;
+    Exchange *exchange = *state;
+    if (!exchange)
+        return;
+    *state = NULL;
+    exchange->suspended = false;
+    connection_abandon(exchange);
+    LIST_REMOVE(exchange, open);
+    http->exchange_count--;
+    http->handler.end(http->handler.context, exchange);
+    exchange_release(exchange);
+}
+
+static bool client_has_left(Exchange *exchange) {
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    return poll(&(struct pollfd){.fd = info->connect_fd, .events = POLLRDHUP}, 1, 0) > 0;
+}
+
+void connection_tend(Exchange *exchange, double now) {
+    if (!exchange->suspended)
+        return;
+    if (client_has_left(exchange)) {
+        connection_abandon(exchange);
+        return;
+    }
+    SCOPED_LOCK(&exchange->mutex);
+    if (exchange->reply == REPLY_ENDLESS && !exchange->waiting &&
+        now - exchange->last_sent > HEARTBEAT_SECONDS) {
+        exchange->waiting = blob_new(bytes_of(":\n\n"));
+        connection_resume(exchange);
+    }
+}
