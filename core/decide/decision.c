@@ -5,41 +5,58 @@
 #include "core/base/random.h"
 #include "core/decide/finding.h"
 
-static void expect_zero_one(uint32_t count, const double *weights, double *losses) {
+static inline size_t member(Weighted belief, uint32_t place) {
+    return belief.members ? belief.members[place] : place;
+}
+
+static void expect_zero_one(uint32_t count, Weighted belief, double *losses) {
     double total = 0;
-    for (uint32_t i = 0; i < count; i++)
-        total += weights[i];
+    for (uint32_t i = 0; i < belief.count; i++)
+        total += belief.weights[i];
     for (uint32_t j = 0; j < count; j++)
-        losses[j] = total - weights[j];
+        losses[j] = total;
+    for (uint32_t i = 0; i < belief.count; i++)
+        losses[member(belief, i)] -= belief.weights[i];
 }
 
 /* The distance is a sum over pairs, so each pair's marginal is all that matters. */
-static void add_pair_distance(uint32_t count, const uint8_t *links, const double *weights,
+static void add_pair_distance(uint32_t count, const uint8_t *links, Weighted belief,
                               double *losses) {
     double mass[ANSWER_COUNT] = {0};
-    for (uint32_t i = 0; i < count; i++)
-        mass[links[i]] += weights[i];
+    for (uint32_t i = 0; i < belief.count; i++)
+        mass[links[member(belief, i)]] += belief.weights[i];
     double others[ANSWER_COUNT] = {mass[1] + mass[2], mass[0] + mass[2], mass[0] + mass[1]};
     for (uint32_t j = 0; j < count; j++)
         losses[j] += others[links[j]];
 }
 
-void loss_expected(const Loss *loss, const Holds *holds, const double *weights, double *losses) {
+void loss_expected(const Loss *loss, const Holds *holds, Weighted belief, double *losses) {
     uint32_t count = holds->candidates;
     if (loss->kind == LOSS_ZERO_ONE) {
-        expect_zero_one(count, weights, losses);
+        expect_zero_one(count, belief, losses);
         return;
     }
     for (uint32_t j = 0; j < count; j++)
         losses[j] = 0;
     if (loss->kind == LOSS_SHD) {
         for (uint32_t pair = 0; pair < holds->pairs; pair++)
-            add_pair_distance(count, holds_of_pair(holds, pair), weights, losses);
+            add_pair_distance(count, holds_of_pair(holds, pair), belief, losses);
         return;
     }
-    for (size_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < belief.count; i++) {
+        const double *row = loss->matrix + member(belief, i) * count;
+        double weight = belief.weights[i];
         for (uint32_t j = 0; j < count; j++)
-            losses[j] += weights[i] * loss->matrix[i * count + j];
+            losses[j] += weight * row[j];
+    }
+}
+
+double loss_least(const Loss *loss, const Holds *holds, Weighted belief, double *losses) {
+    double least = INFINITY;
+    loss_expected(loss, holds, belief, losses);
+    for (uint32_t j = 0; j < holds->candidates; j++)
+        least = losses[j] < least ? losses[j] : least;
+    return least;
 }
 
 static uint64_t seeded_rank(uint64_t seed, uint32_t candidate) {
@@ -49,13 +66,11 @@ static uint64_t seeded_rank(uint64_t seed, uint32_t candidate) {
 
 Status decision_make(Task *task, const Loss *loss, const Holds *holds, const double *belief,
                      uint64_t seed, Decision *decision) {
-    double *losses, least = INFINITY;
+    double *losses;
     uint32_t *tied, count = 0, chosen = 0;
     ALLOC_RAW(task, losses, holds->candidates);
     ALLOC_RAW(task, tied, holds->candidates);
-    loss_expected(loss, holds, belief, losses);
-    for (uint32_t j = 0; j < holds->candidates; j++)
-        least = losses[j] < least ? losses[j] : least;
+    double least = loss_least(loss, holds, (Weighted){NULL, belief, holds->candidates}, losses);
     for (uint32_t j = 0; j < holds->candidates; j++) {
         if (losses[j] > least + COST_TIE)
             continue;

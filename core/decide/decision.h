@@ -33,9 +33,19 @@ typedef struct {
     const double *matrix; /* for LOSS_MATRIX: [true * M + chosen], finite and not negative */
 } Loss;
 
-/* Sets losses[j] to the sum over i of weights[i] times the loss of choosing j when i is true.
- * O(M) for 0/1, O(M K) for SHD and O(M²) for a matrix. */
-void loss_expected(const Loss *loss, const Holds *holds, const double *weights, double *losses);
+/* Weights on some of the candidates, and none on the others. */
+typedef struct {
+    const uint32_t *members; /* distinct; NULL: the first `count` */
+    const double *weights;   /* one for each member */
+    uint32_t count;
+} Weighted;
+
+/* Sets losses[j], for every candidate j, to the sum over the members i of i's weight times the loss
+ * of choosing j when i is true. O(M) for 0/1, O(M K) for SHD and O(M count) for a matrix. */
+void loss_expected(const Loss *loss, const Holds *holds, Weighted belief, double *losses);
+
+/* The least of those, which it leaves in `losses`. */
+double loss_least(const Loss *loss, const Holds *holds, Weighted belief, double *losses);
 
 typedef struct {
     uint32_t candidate;

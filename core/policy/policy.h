@@ -9,6 +9,10 @@ enum {
     POLICY_MAX_CANDIDATES = 4096,
     POLICY_MAX_PAIRS = 200,
     POLICY_MAX_SOURCES = 16,
+    POLICY_MAX_PREPARED = 128,
+
+    /* Raised by any change to the advice or its packing, so that stored plans are not reused. */
+    POLICY_REVISION = 1,
 };
 
 typedef enum {
@@ -47,6 +51,7 @@ typedef struct {
     Action action;
     uint32_t pair;             /* to ask about */
     double expected_cost;      /* of a real plan that starts with the action */
+    double cost_margin;        /* where that was sampled: the two standard errors added to it */
     double lower_bound;        /* no plan costs less */
     double expected_questions; /* that the plan asks, this one included */
     bool exact;                /* the plan is proven optimal */
@@ -65,7 +70,7 @@ typedef struct Policy Policy;
 /* Refuses a problem past the limits above, naming the limit. O(1). */
 Status policy_check(Task *task, const PolicyProblem *problem);
 
-/* Checks the problem and precomputes its plans, in a bounded amount of work. */
+/* Checks and copies the problem. O(M K). */
 Status policy_new(Task *task, const PolicyProblem *problem, Policy **policy);
 void policy_free(Policy *policy);
 
@@ -76,3 +81,17 @@ Status policy_advise(Task *task, Policy *policy, const Situation *situation, Adv
 /* Every open pair, the worthiest first. Slower than policy_advise. */
 Status policy_worths(Task *task, Policy *policy, const Situation *situation,
                      QuestionWorths *worths);
+
+/* Solves ahead of time the `count` likeliest situations that following the advice from `start`
+ * leads to, `start` included, and keeps them for as long as there is room. */
+Status policy_prepare(Task *task, Policy *policy, const Situation *start, uint32_t count);
+
+/* How many situations are kept so. */
+uint32_t policy_prepared(Policy *policy);
+
+/* The prepared situations as bytes for storage, and back into a policy of the same problem. */
+Status policy_pack(Task *task, Policy *policy, Text *packed);
+void policy_unpack(Policy *policy, Bytes packed);
+
+/* The memory that a policy holds, which does not change. */
+size_t policy_size(const Policy *policy);

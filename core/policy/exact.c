@@ -1,0 +1,99 @@
+#include "core/policy/exact.h"
+
+#include "core/policy/lattice.h"
+
+typedef struct {
+    Lattice lattice;
+    double *value; /* by state: the cost of the best plan from there, not normalised */
+    bool ranked;
+} Induction;
+
+/* Lets `count` states in a row ask one question, if that is cheaper than their best so far. */
+static inline void try_question(double cost, size_t count, const double *restrict mass,
+                                const double *restrict absent, const double *restrict forward,
+                                const double *restrict backward, double *restrict value) {
+    for (size_t x = 0; x < count; x++) {
+        double asking = cost * mass[x] + absent[x] + forward[x] + backward[x];
+        value[x] = asking < value[x] ? asking : value[x];
+    }
+}
+
+/* Finishes the block of states that starts at `base` and spans the axes from `axis` on. Its slices
+ * go from the most answers to the fewest, so that each leans on finished ones only. */
+static void induct(const Induction *induction, const Axis *axis, size_t base) {
+    const double *mass = induction->lattice.mass + base;
+    double *value = induction->value + base;
+    size_t stride = axis->stride;
+    for (size_t state = axis->count; state-- > 0;) {
+        const uint32_t *after = axis->states[state].after;
+        if (after[0])
+            try_question(axis->question->cost, stride, mass + state * stride,
+                         value + after[0] * stride, value + after[1] * stride,
+                         value + after[2] * stride, value + state * stride);
+        if (stride > 1 && !(induction->ranked && after[0]))
+            induct(induction, axis + 1, base + state * stride);
+    }
+}
+
+/* The axis that the best plan asks on in a state, and the states that follow; NULL to stop. */
+static const Axis *choose(const Induction *induction, size_t state, size_t next[ANSWER_COUNT]) {
+    const Lattice *lattice = &induction->lattice;
+    double good = induction->value[state] + COST_TIE * lattice->mass[state];
+    if (lattice->stop[state] <= good)
+        return NULL;
+    uint32_t rest = (uint32_t)state;
+    for (const Axis *axis = lattice->axes; axis < lattice->axes + lattice->axis_count; axis++) {
+        const uint32_t *after = axis->states[rest / (uint32_t)axis->stride].after;
+        size_t origin = state - rest;
+        rest %= (uint32_t)axis->stride;
+        if (!after[0])
+            continue;
+        double asking = axis->question->cost * lattice->mass[state];
+        for (int answer = 0; answer < ANSWER_COUNT; answer++) {
+            next[answer] = origin + after[answer] * axis->stride + rest;
+            asking += induction->value[next[answer]];
+        }
+        if (asking <= good)
+            return axis;
+    }
+    return NULL;
+}
+
+/* Answers lead to higher numbers, so one pass counts the ways to reach each state. */
+static double expected_questions(const Induction *induction) {
+    const Lattice *lattice = &induction->lattice;
+    double *ways = lattice->spare[1], questions = 0;
+    memset(ways, 0, lattice->states * sizeof *ways);
+    ways[0] = 1;
+    for (size_t state = 0; state < lattice->states; state++) {
+        size_t next[ANSWER_COUNT];
+        if (ways[state] == 0 || !choose(induction, state, next))
+            continue;
+        questions += ways[state] * lattice->mass[state];
+        for (int answer = 0; answer < ANSWER_COUNT; answer++)
+            ways[next[answer]] += ways[state];
+    }
+    return questions;
+}
+
+Status exact_plan(Task *task, const Focus *focus, const Shortlist *shortlist, Plan *plan) {
+    *plan = (Plan){.cost = focus->stop};
+    if (!shortlist->count)
+        return STATUS_OK;
+    ArenaMark mark = arena_mark(task->arena);
+    Induction induction = {.ranked = focus->problem->order == ORDER_RANKED};
+    const Lattice *lattice = &induction.lattice;
+    TRY(lattice_make(task, focus, shortlist, &induction.lattice));
+    induction.value = memcpy(lattice->spare[0], lattice->stop, lattice->states * sizeof(double));
+    induct(&induction, lattice->axes, 0);
+
+    size_t next[ANSWER_COUNT];
+    const Axis *first = choose(&induction, 0, next);
+    if (first)
+        *plan = (Plan){.asks = true,
+                       .pair = first->question->pair,
+                       .cost = induction.value[0],
+                       .questions = expected_questions(&induction)};
+    arena_rewind(task->arena, mark);
+    return STATUS_OK;
+}

@@ -1,0 +1,36 @@
+/* Advice that has been worked out, by a digest of its situation. Any thread may call. */
+#pragma once
+
+#include <pthread.h>
+#include <xxhash.h>
+
+#include "core/policy/policy.h"
+
+enum {
+    MEMORY_RECENT = 64
+};
+
+typedef struct {
+    XXH128_hash_t key;
+    Advice advice;
+} Recollection;
+
+typedef struct {
+    pthread_mutex_t lock;
+    Recollection prepared[POLICY_MAX_PREPARED]; /* kept; when it is full the oldest makes room */
+    uint64_t prepared_ever;
+    Recollection recent[MEMORY_RECENT]; /* each takes the slot of its key */
+} Memory;
+
+void memory_init(Memory *memory);
+void memory_destroy(Memory *memory);
+
+bool memory_recall(Memory *memory, XXH128_hash_t key, Advice *advice);
+void memory_note(Memory *memory, Recollection recollection);
+void memory_keep(Memory *memory, Recollection recollection);
+uint32_t memory_kept(Memory *memory);
+
+/* What is kept, as seven little-endian 64-bit words each: the key's low and high halves; the pair,
+ * plus the action times 2^32, plus `exact` times 2^40; and the four doubles in their order. */
+Status memory_pack(Task *task, Memory *memory, Text *packed);
+void memory_unpack(Memory *memory, Bytes packed);

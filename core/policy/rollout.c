@@ -1,0 +1,284 @@
+#include "core/policy/rollout.h"
+
+#include <math.h>
+
+#include "core/base/random.h"
+#include "core/policy/tracker.h"
+
+enum {
+    RULES = 12,
+    MOST_QUESTIONS = 400, /* that one plan asks */
+    FIRST_PATHS = 24,
+    TRUSTED_PATHS = 192, /* fewer can miss rare answers, and so understate their error */
+    MOST_PATHS = 8192,
+};
+
+#define HIGHEST_THRESHOLD 24.0
+#define THRESHOLD_STEP 0.6
+#define WANTED_ERROR 0.006 /* a standard error, as a share of the cost */
+
+/* One stopping rule, and its sums over the paths so far. */
+typedef struct {
+    double threshold;
+    double cost, questions;
+    double last, jumps; /* the squared differences of neighbouring paths measure the error */
+} Rule;
+
+typedef struct {
+    Tracker *tracker;
+    Stage *stage; /* where the present path stands */
+    Stage *stack; /* by the number of answers on this part; reserved on first use */
+} Track;
+
+typedef struct {
+    Track *track;
+    uint32_t column, open;
+    double cost, price;
+} Choice;
+
+typedef struct {
+    Task *task;
+    const Focus *focus;
+    Track *tracks;
+    uint32_t track_count;
+    Choice *choices; /* one for each of the focus's questions */
+    double stake;    /* the usual loss of a wrong decision */
+    double kept;     /* at the root */
+
+    Rule rules[RULES]; /* from the one that stops soonest */
+    uint32_t rule_count, paths;
+    Random random;
+    uint64_t work;
+} Sampler;
+
+/* A node of the tree. Probability is laid out on a line with one path in each unit of length, and
+ * a node has the paths that fall within its stretch. */
+typedef struct {
+    double start, length;
+    uint32_t first_path, end_path;
+    uint32_t rule; /* those before it have stopped */
+    uint32_t asked;
+    double paid;
+    double kept; /* the share of the belief that has not been dropped */
+} Branch;
+
+static double choice_gain(const Choice *choice) {
+    return choice->track->stage->gains[choice->column];
+}
+
+static Choice *choose_best(const Sampler *sampler, double *ratio) {
+    Choice *best = NULL, *end = sampler->choices + sampler->focus->question_count;
+    double gain = 0, price = 1;
+    for (Choice *choice = sampler->choices; choice < end; choice++)
+        if (choice->open && choice_gain(choice) * price > gain * choice->price) {
+            best = choice;
+            gain = choice_gain(choice);
+            price = choice->price;
+        }
+    *ratio = gain / price;
+    return best;
+}
+
+/* A dull question may stand before a good one, so the ratio is that of the best run ahead. */
+static Choice *choose_ranked(const Sampler *sampler, double *ratio) {
+    Choice *first = NULL, *end = sampler->choices + sampler->focus->question_count;
+    double gain = 0, price = 0;
+    *ratio = 0;
+    for (Choice *choice = sampler->choices; choice < end; choice++) {
+        if (!choice->open)
+            continue;
+        first = first ? first : choice;
+        gain += choice_gain(choice);
+        price += choice->price;
+        if (gain > *ratio * price)
+            *ratio = gain / price;
+        price += (choice->open - 1) * choice->price;
+    }
+    return first;
+}
+
+static Choice *choose(const Sampler *sampler, double *ratio) {
+    bool ranked = sampler->focus->problem->order == ORDER_RANKED;
+    return ranked ? choose_ranked(sampler, ratio) : choose_best(sampler, ratio);
+}
+
+/* Distances add over the parts; a decision is right only if it is right in each. */
+static double present_loss(const Sampler *sampler) {
+    bool zero_one = sampler->focus->problem->loss.kind == LOSS_ZERO_ONE;
+    double loss = 0;
+    for (Track *track = sampler->tracks; track < sampler->tracks + sampler->track_count; track++)
+        loss += tracker_loss(track->tracker, track->stage) * (zero_one ? 1 - loss : 1);
+    return loss;
+}
+
+static void stop_rules(Sampler *sampler, Branch *branch, double ratio) {
+    double paths = branch->end_path - branch->first_path, cost = -1;
+    for (; branch->rule < sampler->rule_count; branch->rule++) {
+        Rule *rule = &sampler->rules[branch->rule];
+        if (ratio >= rule->threshold)
+            return;
+        if (cost < 0)
+            cost = branch->paid + branch->kept * present_loss(sampler) +
+                   (1 - branch->kept) * sampler->focus->worst;
+        rule->cost += paths * cost;
+        rule->questions += paths * branch->asked;
+        if (branch->first_path)
+            rule->jumps += (cost - rule->last) * (cost - rule->last);
+        rule->last = cost;
+    }
+}
+
+static uint32_t paths_before(const Sampler *sampler, const Branch *branch, double position) {
+    uint32_t whole = (uint32_t)position;
+    Random random = random_new(sampler->paths, whole);
+    uint32_t count = whole + (random_unit(&random) < position - whole);
+    return count < branch->first_path ? branch->first_path
+           : count > branch->end_path ? branch->end_path
+                                      : count;
+}
+
+/* Sets the path at which each answer's stretch ends. A lone path draws its answer afresh, since its
+ * stretch would soon be too short for a double. */
+static void divide_paths(Sampler *sampler, const Branch *branch, const double *shares,
+                         uint32_t *ends) {
+    bool alone = branch->end_path - branch->first_path == 1;
+    double drawn = alone ? random_unit(&sampler->random) : 0, reached = 0;
+    for (int answer = 0; answer < ANSWER_COUNT; answer++) {
+        reached += shares[answer];
+        if (answer == FINDING_BACKWARD || (answer == FINDING_FORWARD && !shares[FINDING_BACKWARD]))
+            ends[answer] = branch->end_path;
+        else if (alone)
+            ends[answer] = branch->first_path + (drawn < reached);
+        else
+            ends[answer] = paths_before(sampler, branch, branch->start + reached * branch->length);
+    }
+}
+
+static Status follow(Sampler *sampler, Branch branch);
+
+static Status ask(Sampler *sampler, const Branch *branch, Choice *choice) {
+    Track *track = choice->track;
+    Stage *stage = track->stage;
+    double chances[ANSWER_COUNT], shares[ANSWER_COUNT];
+    uint32_t ends[ANSWER_COUNT];
+    tracker_predict(track->tracker, stage, choice->column, chances);
+    for (int answer = 0; answer < ANSWER_COUNT; answer++)
+        shares[answer] = chances[answer] / (chances[0] + chances[1] + chances[2]);
+    divide_paths(sampler, branch, shares, ends);
+    if (!stage[1].shares)
+        TRY(tracker_reserve(sampler->task, track->tracker, &stage[1]));
+
+    Branch next = {branch->start, 0, 0, branch->first_path, branch->rule, branch->asked + 1};
+    next.paid = branch->paid + choice->cost;
+    choice->open--;
+    track->stage++;
+    for (Finding answer = 0; answer <= FINDING_BACKWARD; answer++) {
+        next.start += next.length;
+        next.length = branch->length * shares[answer];
+        next.first_path = next.end_path;
+        next.end_path = ends[answer];
+        if (next.first_path == next.end_path || shares[answer] == 0)
+            continue;
+        next.kept = branch->kept * (1 - tracker_advance(track->tracker, stage, choice->column,
+                                                        answer, chances[answer], track->stage));
+        TRY(follow(sampler, next));
+    }
+    track->stage--;
+    choice->open++;
+    return STATUS_OK;
+}
+
+static Status follow(Sampler *sampler, Branch branch) {
+    double ratio;
+    Choice *choice = choose(sampler, &ratio);
+    sampler->work += sampler->focus->question_count + 30;
+    bool can_ask = choice && branch.asked < MOST_QUESTIONS;
+    stop_rules(sampler, &branch, !can_ask ? -1 : branch.asked ? ratio * sampler->stake : INFINITY);
+    if (!can_ask || branch.rule == sampler->rule_count)
+        return STATUS_OK;
+    TRY(task_poll(sampler->task));
+    return ask(sampler, &branch, choice);
+}
+
+/* Walks `paths` paths, and then keeps only the rules up to the one after the cheapest. */
+static Status sample(Sampler *sampler, uint32_t paths, Plan *plan) {
+    Rule *rules = sampler->rules;
+    for (uint32_t r = 0; r < sampler->rule_count; r++)
+        rules[r] = (Rule){rules[r].threshold};
+    sampler->paths = paths;
+    TRY(follow(sampler, (Branch){.length = paths, .end_path = paths, .kept = sampler->kept}));
+    uint32_t best = 0;
+    for (uint32_t r = 1; r < sampler->rule_count; r++)
+        best = rules[r].cost <= rules[best].cost ? r : best;
+    sampler->rule_count = best + 2 < sampler->rule_count ? best + 2 : sampler->rule_count;
+    plan->margin = 2 * sqrt(rules[best].jumps / 2) / paths;
+    plan->cost = rules[best].cost / paths + plan->margin;
+    plan->questions = rules[best].questions / paths;
+    return STATUS_OK;
+}
+
+static Status add_track(Sampler *sampler, const Part *part) {
+    const Focus *focus = sampler->focus;
+    Track *track = &sampler->tracks[sampler->track_count++];
+    double dropped;
+    ALLOC(sampler->task, track->stack,
+          (focus->open < MOST_QUESTIONS ? focus->open : MOST_QUESTIONS) + 1);
+    track->stage = track->stack;
+    TRY(tracker_new(sampler->task, focus, part, &sampler->work, &track->tracker, track->stage,
+                    &dropped));
+    sampler->kept *= 1 - dropped;
+    uint32_t count;
+    const uint32_t *places = tracker_questions(track->tracker, &count);
+    for (uint32_t column = 0; column < count; column++) {
+        const Question *question = &focus->questions[places[column]];
+        sampler->choices[places[column]] = (Choice){track, column, question->open, question->cost,
+                                                    focus_price(focus, question->cost)};
+    }
+    return STATUS_OK;
+}
+
+static Status sampler_start(Task *task, const Focus *focus, const Parts *parts, Sampler *sampler) {
+    *sampler = (Sampler){task, focus, .kept = 1, .rule_count = RULES, .random = random_new(0, 0)};
+    ALLOC(task, sampler->tracks, parts->count);
+    ALLOC(task, sampler->choices, focus->question_count);
+    for (uint32_t p = 0; p < parts->count; p++)
+        TRY(add_track(sampler, &parts->items[p]));
+    double heaviest = 0, threshold = HIGHEST_THRESHOLD;
+    for (uint32_t i = 0; i < focus->belief.count; i++)
+        heaviest = focus->belief.weights[i] > heaviest ? focus->belief.weights[i] : heaviest;
+    sampler->stake = (focus->stop - focus->unavoidable) / fmax(1 - heaviest, 1e-15);
+    for (uint32_t r = 0; r < RULES; r++, threshold *= THRESHOLD_STEP)
+        sampler->rules[r].threshold = threshold;
+    return STATUS_OK;
+}
+
+/* How many paths the next round should have, or 0 to end. Work grows no faster than the paths. */
+static uint32_t next_paths(const Sampler *sampler, const Plan *plan, uint64_t round_work,
+                           uint64_t budget) {
+    double paths = sampler->paths, excess = plan->margin / (2 * WANTED_ERROR * plan->cost);
+    if (sampler->work >= budget || (paths >= TRUSTED_PATHS && !(excess > 1)))
+        return 0;
+    double wanted = paths < TRUSTED_PATHS ? TRUSTED_PATHS : paths * fmax(excess * excess, 2);
+    double affordable = paths * (double)(budget - sampler->work) / (double)round_work;
+    /* A round is thrown away by the next, so one that takes a third of the budget takes it all. */
+    double next = fmin(3 * wanted > affordable ? affordable : wanted, MOST_PATHS);
+    return next > 1.3 * paths ? (uint32_t)next : 0;
+}
+
+Status rollout_plan(Task *task, const Focus *focus, const Parts *parts, uint64_t budget,
+                    Plan *plan) {
+    Sampler sampler;
+    double ratio;
+    TRY(sampler_start(task, focus, parts, &sampler));
+    const Choice *first = choose(&sampler, &ratio);
+    *plan = (Plan){.cost = focus->stop};
+    if (!first)
+        return STATUS_OK;
+    *plan = (Plan){.asks = true, .pair = focus->questions[first - sampler.choices].pair};
+    for (uint32_t paths = FIRST_PATHS; paths;) {
+        uint64_t before = sampler.work;
+        TRY(sample(&sampler, paths, plan));
+        paths = next_paths(&sampler, plan, sampler.work - before, budget);
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,105 @@
+#include "core/policy/solve.h"
+
+#include <math.h>
+
+#include "core/policy/bound.h"
+#include "core/policy/exact.h"
+#include "core/policy/rollout.h"
+
+#define ROLLOUT_BUDGET 1.5e6 /* steps, at an effort of 1 */
+#define LATTICE_BUDGET 7e4   /* states under 0/1 loss, likewise */
+#define NEAR_ENOUGH 0.002    /* of the cost: a plan this close to the bound ends the search */
+#define EXACT_WITHIN 1e-9    /* of the loss at stake */
+#define SETTLED_BELOW 1e-6   /* of the worst loss */
+
+/* The best plan so far, and the best bound. */
+typedef struct {
+    Plan plan;
+    double bound;
+} Progress;
+
+/* Other losses than 0/1 pass over the states once for each decision. */
+static size_t affordable_states(const Focus *focus, double effort) {
+    const PolicyProblem *problem = focus->problem;
+    double passes = problem->loss.kind == LOSS_ZERO_ONE ? 0 : problem->holds.candidates;
+    return (size_t)(effort * LATTICE_BUDGET / (1 + passes * (16 + problem->holds.pairs) / 200));
+}
+
+static void consider(Progress *progress, Plan plan) {
+    if (plan.cost < progress->plan.cost - COST_TIE)
+        progress->plan = plan;
+}
+
+static Status search_shortlist(Task *task, const Focus *focus, const Shortlist *shortlist,
+                               Progress *progress) {
+    Plan plan;
+    TRY(exact_plan(task, focus, shortlist, &plan));
+    consider(progress, plan);
+    progress->bound = fmax(progress->bound, plan.cost - shortlist->slack);
+    return STATUS_OK;
+}
+
+static bool is_near_enough(const Progress *progress) {
+    return progress->plan.cost - progress->bound <= NEAR_ENOUGH * progress->plan.cost;
+}
+
+/* A sampled cost can fall below what is proven only by chance. */
+static Status search_sampled(Task *task, const Focus *focus, double effort, Progress *progress) {
+    Parts parts;
+    Plan plan;
+    TRY(parts_find(task, focus, &parts));
+    TRY(rollout_plan(task, focus, &parts, (uint64_t)(effort * ROLLOUT_BUDGET), &plan));
+    plan.cost = fmax(plan.cost, progress->bound + plan.margin);
+    consider(progress, plan);
+    return STATUS_OK;
+}
+
+static Status search(Task *task, const Focus *focus, double effort, Progress *progress) {
+    size_t most = affordable_states(focus, effort);
+    size_t room =
+        focus->open <= SOLVE_EXACT_QUESTIONS || most > STATES_OF_SEVEN ? STATES_OF_SEVEN : most;
+    Shortlist shortlist;
+    TRY(shortlist_make(task, focus, room, &shortlist));
+    TRY(search_shortlist(task, focus, &shortlist, progress));
+    if (shortlist.whole || is_near_enough(progress))
+        return STATUS_OK;
+    if (most > room) {
+        TRY(shortlist_make(task, focus, most, &shortlist));
+        if (shortlist.whole)
+            return search_shortlist(task, focus, &shortlist, progress);
+    }
+    double bound;
+    TRY(bound_below(task, focus, &bound));
+    progress->bound = fmax(progress->bound, bound);
+    return is_near_enough(progress) ? STATUS_OK : search_sampled(task, focus, effort, progress);
+}
+
+static Action reason_to_stop(const Focus *focus, const Situation *situation) {
+    if (focus->stop - focus->unavoidable <= SETTLED_BELOW * fmin(focus->worst, 1))
+        return ACTION_SETTLED;
+    for (uint32_t pair = 0; pair < focus->holds.pairs; pair++)
+        if (situation->open[pair])
+            return ACTION_NOT_WORTH_THE_COST;
+    return ACTION_NO_QUESTIONS_LEFT;
+}
+
+Status solve_situation(Task *task, const PolicyProblem *problem, const Situation *situation,
+                       double effort, Advice *advice) {
+    ArenaMark mark = arena_mark(task->arena);
+    Focus focus;
+    TRY(focus_make(task, problem, situation, &focus));
+    Progress progress = {{.cost = focus.stop}, focus.unavoidable};
+    TRY(search(task, &focus, effort, &progress));
+    const Plan *plan = &progress.plan;
+    *advice = (Advice){
+        .action = plan->asks ? ACTION_ASK : reason_to_stop(&focus, situation),
+        .pair = plan->pair,
+        .expected_cost = plan->cost,
+        .cost_margin = plan->margin,
+        .lower_bound = fmin(progress.bound, plan->cost),
+        .expected_questions = plan->questions,
+        .exact = plan->cost - progress.bound <= EXACT_WITHIN * fmax(focus.stop, 1),
+    };
+    arena_rewind(task->arena, mark);
+    return STATUS_OK;
+}
