@@ -8,7 +8,7 @@
 /* Any threads may share one. Calls use their task's arena as scratch and leave it as it was. */
 typedef struct Scorer Scorer;
 
-/* Indexes the view, which it borrows, and counts all pairs. Missing cells are refused: scores
+/* Indexes the view, which it borrows. Missing cells are refused: scores
  * compare only on the same rows. The scorer lives in the task's arena, but its cache does not, so
  * call scorer_free. */
 Status scorer_new(Task *task, const View *view, ScoreSpec spec, Scorer **scorer);
@@ -17,6 +17,7 @@ Status scorer_new(Task *task, const View *view, ScoreSpec spec, Scorer **scorer)
 void scorer_free(Scorer *scorer);
 
 const Counter *scorer_counter(const Scorer *scorer);
+ScoreSpec scorer_spec(const Scorer *scorer);
 
 /* Cached, up to a bound on memory, like the two below. O(rows * parents) at worst. */
 Status scorer_family(Task *task, Scorer *scorer, Node child, const NodeSet *parents, Score *score);

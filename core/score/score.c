@@ -1,0 +1,51 @@
+#include "core/score/score.h"
+
+#include "core/base/text.h"
+
+static const ScoreRule *const rules[] = {&score_bic, &score_bdeu, &score_k2, &score_aic,
+                                         &score_qnml};
+
+static const double LEAST_ESS = 1e-9, MOST_ESS = 1e9;
+static const double MOST_PENALTY = 0x1p76, MOST_CELLS = 1e250;
+
+Status score_rule_find(Task *task, const char *name, const ScoreRule **rule) {
+    Text known = {0};
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        *rule = rules[i];
+        if (strcmp(name, rules[i]->name) == 0)
+            return STATUS_OK;
+        TRY(text_printf(task, &known, "%s%s", i ? ", " : "", rules[i]->name));
+    }
+    return FAIL(task, INVALID, "There is no score \"%s\". The scores are %s.", name, known.items);
+}
+
+Status score_form(Task *task, const ScoreRule *rule, const TermShape *shape, TermForm *form) {
+    if (rule->uses_ess && !(shape->ess >= LEAST_ESS && shape->ess <= MOST_ESS))
+        return FAIL(task, INVALID, "ess is %g, and must be from %g to %g.", shape->ess, LEAST_ESS,
+                    MOST_ESS);
+    /* A variable without states has no rows either, and scores as a constant one. */
+    TermShape held = *shape;
+    held.cells = shape->cells < 1 ? 1 : shape->cells;
+    if (held.cells <= MOST_CELLS) {
+        *form = rule->form(&held);
+        if (form->penalty <= MOST_PENALTY)
+            return STATUS_OK;
+    }
+    return FAIL(task, LIMIT,
+                "A family of %u variables has %.6g cells, too many for %s: the limits are %g cells "
+                "and a penalty of %.3g. Give it fewer parents.",
+                shape->members, shape->cells, rule->name, MOST_CELLS, MOST_PENALTY);
+}
+
+Status score_term(Task *task, ScoreSpec spec, uint32_t members, double cells,
+                  const uint64_t *counts, size_t count, Score *term) {
+    TermShape shape = {cells, members, .ess = spec.ess};
+    for (size_t i = 0; i < count; i++)
+        shape.rows += counts[i];
+    TermForm form;
+    TRY(score_form(task, spec.rule, &shape, &form));
+    *term = -score_from_double(form.penalty);
+    for (size_t i = 0; i < count; i++)
+        *term += cell_score(form.prior, counts[i]);
+    return STATUS_OK;
+}

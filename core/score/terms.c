@@ -1,0 +1,106 @@
+#include "core/score/terms.h"
+
+/* Each table takes 64 KiB. Priors past this many are rare ones, and go without. */
+enum {
+    MOST_CELL_TABLES = 512
+};
+
+Status term_set_key(Task *task, const TermSet *set, KeyKind kind, Bytes *key) {
+    uint32_t *words;
+    ALLOC_RAW(task, words, set->count + 3);
+    words[0] = kind;
+    words[1] = set->observed;
+    words[2] = set->child_states;
+    for (uint32_t i = 0; i < set->count; i++)
+        words[3 + i] = set->nodes[i];
+    *key = (Bytes){(const char *)words, (set->count + 3) * sizeof *words};
+    return STATUS_OK;
+}
+
+RowFilter term_set_filter(const TermSet *set) {
+    return (RowFilter){.observed = {(Node *)&set->observed, set->observed != NODE_NONE}};
+}
+
+Status term_set_without(Task *task, const TermSet *set, size_t position, TermSet *smaller) {
+    Node *nodes;
+    ALLOC_RAW(task, nodes, set->count - 1);
+    for (size_t i = 0; i + 1 < set->count; i++)
+        nodes[i] = set->nodes[i + (i >= position)];
+    *smaller = (TermSet){nodes, set->count - 1, set->observed, set->child_states};
+    return STATUS_OK;
+}
+
+static Status find_table(Task *task, FormCache *cache, double prior, uint64_t total,
+                         CellTable *table) {
+    Bytes key = {(const char *)&prior, sizeof prior};
+    uint32_t number = interner_find(&cache->priors, key);
+    *table = number == INTERNER_ABSENT ? (CellTable){prior} : cache->tables.items[number];
+    if (number != INTERNER_ABSENT || cache->tables.count == MOST_CELL_TABLES)
+        return STATUS_OK;
+    TRY(cell_table_init(task, table, prior, total));
+    RESERVE(task, &cache->tables, 1);
+    TRY(interner_add(task, &cache->priors, key, &number));
+    cache->tables.items[cache->tables.count++] = *table;
+    return STATUS_OK;
+}
+
+static Status find_form(Task *task, Scorer *scorer, const TermShape *shape, Form *form) {
+    _Static_assert(sizeof *shape == 32, "a shape is its own key, so it must have no padding");
+    FormCache *cache = &scorer->forms;
+    Bytes key = {(const char *)shape, sizeof *shape};
+    uint32_t number = interner_find(&cache->shapes, key);
+    if (number != INTERNER_ABSENT) {
+        *form = cache->forms.items[number];
+        return STATUS_OK;
+    }
+    TermForm stated;
+    TRY(score_form(task, scorer->spec.rule, shape, &stated));
+    form->penalty = score_from_double(stated.penalty);
+    TRY(find_table(task, cache, stated.prior, scorer->view->total, &form->cells));
+    RESERVE(task, &cache->forms, 1);
+    TRY(interner_add(task, &cache->shapes, key, &number));
+    cache->forms.items[cache->forms.count++] = *form;
+    return STATUS_OK;
+}
+
+/* Past 2^53 a product depends on the order of its factors, so the extra one takes its place by
+ * size, as do all. */
+static double count_all_cells(const View *view, const TermSet *set, uint32_t extra_states) {
+    double cells = table_size(view, set->nodes, set->count) * (extra_states ? extra_states : 1);
+    if (cells < 0x1p53)
+        return cells;
+    uint32_t variables_with[VIEW_MAX_STATES + 1] = {0};
+    variables_with[extra_states]++;
+    for (uint32_t i = 0; i < set->count; i++)
+        variables_with[view->variables[set->nodes[i]].state_count]++;
+    cells = 1;
+    for (uint32_t states = 2; states <= VIEW_MAX_STATES; states++)
+        for (uint32_t i = 0; i < variables_with[states]; i++)
+            cells *= states;
+    return cells;
+}
+
+Status term_form(Task *task, Scorer *scorer, const TermSet *set, uint64_t rows,
+                 uint32_t extra_states, Form *form) {
+    TermShape shape = {count_all_cells(scorer->view, set, extra_states),
+                       set->count + (extra_states > 0), set->child_states, rows, scorer->spec.ess};
+    Task keeper = task_using(task, &scorer->forms.arena);
+    pthread_mutex_lock(&scorer->forms.mutex);
+    Status status = find_form(&keeper, scorer, &shape, form);
+    pthread_mutex_unlock(&scorer->forms.mutex);
+    return status;
+}
+
+Status term_of_counts(Task *task, Scorer *scorer, const TermSet *set, const uint64_t *counts,
+                      size_t count, Score *term) {
+    uint64_t rows = 0;
+    for (size_t i = 0; i < count; i++)
+        rows += counts[i];
+    Form form;
+    TRY(term_form(task, scorer, set, rows, 0, &form));
+    Score sum = -form.penalty;
+    for (size_t i = 0; i < count; i++)
+        sum += cell_table_get(&form.cells, counts[i]);
+    *term = sum;
+    return STATUS_OK;
+}
