@@ -10,8 +10,9 @@
 Status pog_of_dag(Task *task, const Graph *dag, Graph *pog);
 
 /* Directs edges in place by Meek's four rules until none applies. If the pog has an extension,
- * exactly the edges on which all its extensions agree end up directed. If it has none, the result
- * has none either, and nothing fails here. O(e d²), and near-linear on sparse graphs. */
+ * exactly the edges on which all its extensions agree end up directed. If it has none, nothing
+ * fails, and the result may have new colliders, so look for an extension first, not afterwards.
+ * O(e d²), and near-linear on sparse graphs. */
 Status pog_close(Task *task, Graph *pog);
 
 /* Directs the undirected edge from–to of a closed pog, and closes it again, looking only near the

@@ -9,7 +9,8 @@ typedef struct {
     LIST(Node) trail; /* if not: a shortest active trail, from a node of `a` to one of `b` */
 } Separation;
 
-/* Whether `given` d-separates `a` from `b`. Sets that overlap are INVALID. O(n + e) for a DAG. */
+/* Whether `given` d-separates `a` from `b`. Sets that overlap are INVALID. O(n + e) for a DAG.
+ * A pog's trail is active in each of its DAGs. */
 Status graph_separation(Task *task, const Graph *graph, const NodeSet *a, const NodeSet *b,
                         const NodeSet *given, Separation *separation);
 
