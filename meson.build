@@ -60,7 +60,7 @@ executable(
   embedded,
   c_args: '-DPOGD_VERSION="@0@"'.format(meson.project_version()),
   dependencies: server_libraries,
-  link_args: '-Wl,--warn-unresolved-symbols',
+  link_args: ['-Wl,--warn-unresolved-symbols', '-rdynamic'],
   install: true,
 )
 

@@ -1,0 +1,27 @@
+/* Candidates from data: the most probable DAGs by BDeu, in whole classes. */
+#pragma once
+
+#include "core/decide/candidates.h"
+#include "core/graph/knowledge.h"
+#include "core/table/view.h"
+
+typedef struct {
+    const View *view;           /* may have missing cells, or no rows */
+    const Knowledge *knowledge; /* on the view's names */
+    uint32_t count;             /* the least number of DAGs wanted */
+    double ess;
+    uint64_t seed;
+    /* NULL, or bonus[child * n + parent], added to a DAG's log score for that edge. An infinite one
+     * outweighs any rows. Unlike knowledge, it never cuts a class that fits. */
+    const double *bonus;
+} CandidateRecipe;
+
+/* Takes classes, as far as the knowledge admits them, in order of their best members until it has
+ * `count` DAGs or there are no more. The order is exact on a dozen variables or so. On more it is
+ * that of a search around several optima. A class that does not fit is sampled. A variable with
+ * fewer than two states gets only the edges that are required. The same on any threads. */
+Status probable_candidates(Task *task, const CandidateRecipe *recipe, CandidateSet *set);
+
+/* The best single DAG that a short search finds, from `start` if that is not NULL. The recipe's
+ * `count` plays no part. */
+Status probable_best(Task *task, const CandidateRecipe *recipe, const Graph *start, Graph *dag);
