@@ -17,7 +17,7 @@ static Status require_complete(Task *task, const View *view) {
 }
 
 static size_t cache_bytes(const Task *task, size_t usual) {
-    size_t share = task->memory_limit / 4 / task_threads(task);
+    size_t share = task->memory_limit / 4;
     return task->memory_limit && share < usual ? share : usual;
 }
 

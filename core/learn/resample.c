@@ -1,0 +1,215 @@
+#include "core/learn/resample.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/base/interner.h"
+
+enum {
+    /* Up to this mean weight, drawing row by row beats one binomial for each distinct row. */
+    DRAW_SINGLY_UP_TO = 16,
+    /* Up to this mean weight, counting repeated rows beats counting weighted ones. */
+    REPEAT_UP_TO = 5,
+    INVERT_UP_TO_MEAN = 24,
+};
+
+static double random_normal(Random *random) {
+    double radius = sqrt(-2 * log(1 - random_unit(random)));
+    return radius * cos(2 * M_PI * random_unit(random));
+}
+
+/* Marsaglia and Tsang's method, for a shape of at least 1. */
+static double random_gamma(Random *random, double shape) {
+    double mode = shape - 1.0 / 3;
+    for (;;) {
+        double normal = random_normal(random);
+        double step = normal / sqrt(9 * mode);
+        double growth = step * (3 + step * (3 + step));
+        if (step > -1 &&
+            log(1 - random_unit(random)) < normal * normal / 2 + mode * (3 * log1p(step) - growth))
+            return mode * (1 + growth);
+    }
+}
+
+static uint64_t invert_binomial(Random *random, uint64_t trials, double chance) {
+    double mass = exp((double)trials * log1p(-chance));
+    double left = random_unit(random);
+    uint64_t successes = 0;
+    for (; left >= mass && mass > 0 && successes < trials; successes++) {
+        left -= mass;
+        mass *= (double)(trials - successes) / (double)(successes + 1) * chance / (1 - chance);
+    }
+    return successes;
+}
+
+/* Think of the trials as sorted uniform numbers. The one nearest the expected boundary has a beta
+ * distribution, and settles all the trials on one side of it. */
+uint64_t random_binomial(Random *random, uint64_t trials, double chance) {
+    if (chance > 0.5)
+        return trials - random_binomial(random, trials, 1 - chance);
+    if ((double)trials * chance <= INVERT_UP_TO_MEAN)
+        return invert_binomial(random, trials, chance);
+    uint64_t rank = (uint64_t)((double)trials * chance);
+    double below = random_gamma(random, (double)rank);
+    double value = below / (below + random_gamma(random, (double)(trials + 1 - rank)));
+    if (value > chance)
+        return random_binomial(random, rank - 1, chance / value);
+    return rank + random_binomial(random, trials - rank, (chance - value) / (1 - value));
+}
+
+static Status pick_variable(Task *task, const Variable *from, const uint32_t *restrict rows,
+                            size_t count, Variable *picked) {
+    uint8_t *cells;
+    ALLOC_RAW(task, cells, count);
+    const uint8_t *source = from->cells;
+    for (size_t i = 0; i < count; i++)
+        cells[i] = source[rows[i]];
+    *picked = (Variable){from->state_count, from->states, from->cuts, cells};
+    for (size_t i = 0; from->missing && i < count; i++)
+        picked->missing += cells[i] == VIEW_MISSING;
+    if (!from->intervened)
+        return STATUS_OK;
+    uint64_t *intervened;
+    ALLOC(task, intervened, (count + 63) / 64);
+    for (size_t i = 0; i < count; i++)
+        intervened[i / 64] |= (uint64_t)variable_intervened(from, rows[i]) << (i % 64);
+    picked->intervened = intervened;
+    return STATUS_OK;
+}
+
+/* A view of these rows, whose weights (NULL: once) have the same sum as the view's. */
+static Status pick_rows(Task *task, const View *view, const uint32_t *rows, const uint64_t *weights,
+                        size_t count, View *picked) {
+    Variable *variables;
+    ALLOC_RAW(task, variables, view->names.count);
+    for (Node node = 0; node < view->names.count; node++)
+        TRY(pick_variable(task, &view->variables[node], rows, count, &variables[node]));
+    *picked = (View){view->names, variables, count, weights, view->total};
+    return STATUS_OK;
+}
+
+typedef struct {
+    Bytes content;
+    uint32_t row; /* one that has it */
+    uint64_t weight;
+} DistinctRow;
+typedef LIST(DistinctRow) DistinctRows;
+
+static int compare_content(const void *a, const void *b) {
+    const DistinctRow *first = a;
+    const DistinctRow *second = b;
+    return memcmp(first->content.data, second->content.data, first->content.size);
+}
+
+/* The row's cells, and a mark after each that could have been set by intervention. */
+static Bytes spell_row(const View *view, size_t row, char *buffer) {
+    size_t size = 0;
+    for (Node node = 0; node < view->names.count; node++) {
+        const Variable *variable = &view->variables[node];
+        buffer[size++] = (char)variable->cells[row];
+        if (variable->intervened)
+            buffer[size++] = (char)variable_intervened(variable, row);
+    }
+    return (Bytes){buffer, size};
+}
+
+static Status find_distinct(Task *task, const View *view, DistinctRows *distinct) {
+    Interner contents = {0};
+    char *buffer;
+    ALLOC_RAW(task, buffer, 2 * (size_t)view->names.count);
+    RESERVE(task, distinct, 0);
+    for (size_t row = 0; row < view->rows; row++) {
+        if (!view_weight(view, row))
+            continue;
+        uint32_t number;
+        TRY(interner_add(task, &contents, spell_row(view, row, buffer), &number));
+        if (number == distinct->count)
+            PUSH(task, distinct, (DistinctRow){contents.keys.items[number], (uint32_t)row});
+        distinct->items[number].weight += view_weight(view, row);
+        TRY(task_poll(task));
+    }
+    qsort(distinct->items, distinct->count, sizeof *distinct->items, compare_content);
+    return STATUS_OK;
+}
+
+static Status keep_distinct(Task *task, const View *view, const DistinctRows *distinct,
+                            View *kept) {
+    uint32_t *rows;
+    uint64_t *weights;
+    ALLOC_RAW(task, rows, distinct->count);
+    ALLOC_RAW(task, weights, distinct->count);
+    for (size_t i = 0; i < distinct->count; i++) {
+        rows[i] = distinct->items[i].row;
+        weights[i] = distinct->items[i].weight;
+    }
+    return pick_rows(task, view, rows, weights, distinct->count, kept);
+}
+
+/* Each of the view's rows, as many times as `counts` says. They add up to the view's total. */
+static Status repeat_rows(Task *task, const View *view, const uint64_t *counts,
+                          const uint32_t **repeated) {
+    enum {
+        AT_ONCE = 4 /* written whatever the count, to spare a branch that is hard to predict */
+    };
+    uint32_t *rows;
+    ALLOC_RAW(task, rows, view->total + AT_ONCE);
+    *repeated = rows;
+    for (uint32_t row = 0; row < view->rows; rows += counts[row++]) {
+        for (unsigned i = 0; i < AT_ONCE; i++)
+            rows[i] = row;
+        for (uint64_t i = AT_ONCE; i < counts[row]; i++)
+            rows[i] = row;
+    }
+    return STATUS_OK;
+}
+
+Status row_pool_init(Task *task, RowPool *pool, const View *view) {
+    *pool = (RowPool){0};
+    Arena scratch = {0};
+    Task finder = task_using(task, &scratch);
+    DistinctRows distinct = {0};
+    Status status = find_distinct(&finder, view, &distinct);
+    if (status == STATUS_OK)
+        status = keep_distinct(task, view, &distinct, &pool->distinct);
+    arena_free(&scratch);
+    if (status != STATUS_OK || view->total > DRAW_SINGLY_UP_TO * distinct.count)
+        return status;
+    return repeat_rows(task, &pool->distinct, pool->distinct.weights, &pool->owners);
+}
+
+static void draw_counts(const RowPool *pool, Random *random, uint64_t *restrict counts) {
+    const View *view = &pool->distinct;
+    if (pool->owners) {
+        for (uint64_t i = 0; i < view->total; i++)
+            counts[pool->owners[random_below(random, view->total)]]++;
+        return;
+    }
+    uint64_t draws = view->total;
+    uint64_t weight = view->total;
+    for (size_t row = 0; row < view->rows; row++) {
+        counts[row] = random_binomial(random, draws, (double)view->weights[row] / (double)weight);
+        draws -= counts[row];
+        weight -= view->weights[row];
+    }
+}
+
+Status row_pool_draw(Task *task, const RowPool *pool, Random *random, View *resample) {
+    const View *view = &pool->distinct;
+    uint64_t *counts;
+    ALLOC(task, counts, view->rows);
+    draw_counts(pool, random, counts);
+    if (view->total <= REPEAT_UP_TO * view->rows) {
+        const uint32_t *repeated;
+        TRY(repeat_rows(task, view, counts, &repeated));
+        return pick_rows(task, view, repeated, NULL, view->total, resample);
+    }
+    uint32_t *rows;
+    ALLOC_RAW(task, rows, view->rows);
+    size_t drawn = 0;
+    for (uint32_t row = 0; row < view->rows; row++) {
+        rows[drawn] = row;
+        counts[drawn] = counts[row];
+        drawn += counts[row] > 0;
+    }
+    return pick_rows(task, view, rows, counts, drawn, resample);
+}
