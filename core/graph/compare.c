@@ -44,12 +44,25 @@ Status graph_compare(Task *task, const Graph *graph, const Graph *truth, Compari
     return STATUS_OK;
 }
 
-Status graph_class_distance(Task *task, const Graph *graph, const Graph *truth, size_t *distance) {
+Status graph_class_difference(Task *task, const Graph *graph, const Graph *truth, EdgeList *pairs) {
     Graph pog, true_pog;
-    Comparison comparison;
+    Comparison found;
     TRY(pog_complete(task, graph, &pog));
     TRY(pog_complete(task, truth, &true_pog));
-    TRY(graph_compare(task, &pog, &true_pog, &comparison));
-    *distance = comparison_errors(&comparison);
+    TRY(graph_compare(task, &pog, &true_pog, &found));
+    const EdgeList *errors[] = {&found.missing, &found.wrong_orientation, &found.wrong_connection};
+    *pairs = (EdgeList){0};
+    RESERVE(task, pairs, comparison_errors(&found));
+    for (size_t kind = 0; kind < COUNT_OF(errors); kind++)
+        for (size_t i = 0; i < errors[kind]->count; i++)
+            pairs->items[pairs->count++] = edge_pair(errors[kind]->items[i]);
+    qsort(pairs->items, pairs->count, sizeof *pairs->items, edge_compare);
+    return STATUS_OK;
+}
+
+Status graph_class_distance(Task *task, const Graph *graph, const Graph *truth, size_t *distance) {
+    EdgeList pairs;
+    TRY(graph_class_difference(task, graph, truth, &pairs));
+    *distance = pairs.count;
     return STATUS_OK;
 }

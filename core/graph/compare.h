@@ -22,5 +22,8 @@ static inline size_t comparison_errors(const Comparison *comparison) {
            comparison->wrong_connection.count;
 }
 
-/* The SHD: the number of pairs on which the classes of two DAGs or pogs differ. */
+/* The pairs, in byte order, on which the classes of two DAGs or pogs differ. */
+Status graph_class_difference(Task *task, const Graph *graph, const Graph *truth, EdgeList *pairs);
+
+/* The SHD: how many such pairs there are. */
 Status graph_class_distance(Task *task, const Graph *graph, const Graph *truth, size_t *distance);

@@ -27,16 +27,21 @@ static void renumber(EdgeList *edges, const Node *numbers) {
         edges->items[i] = (Edge){numbers[edges->items[i].from], numbers[edges->items[i].to]};
 }
 
-Status draft_finish(Task *task, GraphDraft *draft, Graph *graph) {
-    size_t count = draft->names.keys.count;
+Status names_of_interned(Task *task, const Interner *interner, Names *names) {
     const char **strings;
+    ALLOC_RAW(task, strings, interner->keys.count);
+    for (size_t i = 0; i < interner->keys.count; i++)
+        strings[i] = interner->keys.items[i].data;
+    *names = names_of(strings, interner->keys.count);
+    return STATUS_OK;
+}
+
+Status draft_finish(Task *task, GraphDraft *draft, Graph *graph) {
+    Names names;
     Node *numbers;
-    ALLOC_RAW(task, strings, count);
-    ALLOC_RAW(task, numbers, count);
-    for (size_t i = 0; i < count; i++)
-        strings[i] = draft->names.keys.items[i].data;
-    Names names = names_of(strings, count);
-    for (Node v = 0; v < count; v++)
+    TRY(names_of_interned(task, &draft->names, &names));
+    ALLOC_RAW(task, numbers, names.count);
+    for (Node v = 0; v < names.count; v++)
         numbers[interner_find(&draft->names, bytes_of(names.items[v]))] = v;
     renumber(&draft->directed, numbers);
     renumber(&draft->undirected, numbers);

@@ -20,5 +20,8 @@ Status draft_node(Task *task, GraphDraft *draft, Bytes name, Node *node);
 
 Status draft_edge(Task *task, GraphDraft *draft, Bytes from, Bytes to, bool directed);
 
+/* An interner's keys in byte order, borrowed from it. */
+Status names_of_interned(Task *task, const Interner *interner, Names *names);
+
 /* Uses the draft up. Fails as graph_of_edges does, or with LIMIT. O((n + e) log n). */
 Status draft_finish(Task *task, GraphDraft *draft, Graph *graph);

@@ -128,3 +128,47 @@ Status knowledge_pog(Task *task, const Knowledge *knowledge, const Graph *dag, G
     TRY(pog_of_dag(task, dag, pog));
     return knowledge->banned ? knowledge_orient(task, knowledge, pog) : STATUS_OK;
 }
+
+static Status check_obedience(Task *task, const Knowledge *knowledge, const Graph *dag,
+                              Node child) {
+    const char *const *names = dag->names.items;
+    const NodeSet *parents = &dag->parents[child], *required = &knowledge->required.parents[child];
+    for (size_t i = 0; i < required->count; i++)
+        if (!node_set_has(parents, required->items[i]))
+            return FAIL(task, INVALID,
+                        "The edge \"%s\" -> \"%s\" is required, but no DAG of the class has it "
+                        "along with the other constraints. Drop it, or change the graph.",
+                        names[required->items[i]], names[child]);
+    for (size_t i = 0; i < parents->count; i++)
+        if (!knowledge_allows(knowledge, parents->items[i], child))
+            return FAIL(task, INVALID,
+                        "The edge \"%s\" -> \"%s\" is ruled out, but no DAG of the class can do "
+                        "without it and meet the other constraints. Allow it, or change the graph.",
+                        names[parents->items[i]], names[child]);
+    if (parents->count > knowledge->max_parents)
+        return FAIL(task, INVALID,
+                    "max_parents is %u, but every DAG of the class has a node with %zu, such as "
+                    "\"%s\". Raise it, or change the graph.",
+                    knowledge->max_parents, parents->count, names[child]);
+    return STATUS_OK;
+}
+
+/* Closing after each edge keeps the pog extendable, so a conflict shows as a disobedient DAG. */
+Status knowledge_narrow(Task *task, const Knowledge *knowledge, Graph *pog) {
+    if (!knowledge->banned && knowledge->max_parents == KNOWLEDGE_NO_LIMIT)
+        return STATUS_OK;
+    EdgeList open;
+    TRY(graph_undirected_edges(task, pog, &open));
+    for (size_t i = 0; i < open.count; i++) {
+        Node u = open.items[i].from, v = open.items[i].to;
+        bool forward = knowledge_allows(knowledge, u, v);
+        if (forward != knowledge_allows(knowledge, v, u) &&
+            graph_link(pog, u, v) == LINK_UNDIRECTED)
+            TRY(pog_orient(task, pog, forward ? u : v, forward ? v : u, NULL));
+    }
+    Graph dag;
+    TRY(pog_extend(task, pog, &dag));
+    for (Node v = 0; v < dag.names.count; v++)
+        TRY(check_obedience(task, knowledge, &dag, v));
+    return STATUS_OK;
+}

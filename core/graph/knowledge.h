@@ -51,3 +51,7 @@ Status knowledge_orient(Task *task, const Knowledge *knowledge, Graph *pog);
 /* The pog of those DAGs in `dag`'s class that the knowledge admits, which `dag` must be one of.
  * (Equivalent DAGs have families of the same sizes, so max_parents never directs an edge.) */
 Status knowledge_pog(Task *task, const Knowledge *knowledge, const Graph *dag, Graph *pog);
+
+/* Narrows a closed pog, in place, to those of its DAGs that the knowledge admits. If there are none
+ * it is INVALID, and the message names the edge or node at fault. */
+Status knowledge_narrow(Task *task, const Knowledge *knowledge, Graph *pog);

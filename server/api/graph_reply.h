@@ -16,3 +16,6 @@ Status graph_format_choose(Call *call, const GraphFormat **format);
 /* Answers with the graph alone; as a JSON graph if `format` is NULL. A picture runs Graphviz, and
  * can take seconds. */
 Status graph_reply(Call *call, const GraphFormat *format, const Graph *graph);
+
+/* Answers with a JSON object, and the graph as its last member. */
+Status graph_reply_member(Call *call, json_t *object, const char *key, const Graph *graph);

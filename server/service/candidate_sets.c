@@ -59,19 +59,23 @@ Status candidate_set_lease(Task *task, Service *service, const char *id, Lease *
     return status;
 }
 
-Status candidate_set_record(Task *task, const CandidateSet *set, bool transient,
-                            CandidateSetRecord *record) {
-    Text packed = {0};
-    TRY(candidates_pack(task, set, &packed));
-    *record = (CandidateSetRecord){
+CandidateSetRecord candidate_set_summary(const CandidateSet *set, bool transient) {
+    return (CandidateSetRecord){
         .count = set->count,
         .nodes = set->nodes.count,
         .classes = set->class_count,
         .disputed_pairs = set->pair_count,
         .sampled = set->sampled,
         .transient = transient,
-        .packed = text_bytes(&packed),
     };
+}
+
+Status candidate_set_record(Task *task, const CandidateSet *set, bool transient,
+                            CandidateSetRecord *record) {
+    Text packed = {0};
+    TRY(candidates_pack(task, set, &packed));
+    *record = candidate_set_summary(set, transient);
+    record->packed = text_bytes(&packed);
     return STATUS_OK;
 }
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "core/decide/candidates.h"
-#include "core/graph/knowledge.h"
-#include "core/table/view.h"
 #include "server/service/service.h"
 #include "server/store/candidate_sets.h"
 
@@ -21,18 +19,8 @@ typedef struct {
 Status candidate_set_lease(Task *task, Service *service, const char *id, Lease *lease,
                            const StoredCandidates **stored);
 
-typedef struct {
-    const View *view;
-    const Knowledge *knowledge; /* on the view's names */
-    uint32_t count;             /* the least number of DAGs wanted */
-    double ess;
-    uint64_t seed;
-    const double *bonus; /* NULL, or bonus[child * n + parent], added to a DAG's log score for that
-                            edge; an infinite one requires or forbids it */
-} CandidateRecipe;
-
-/* The most probable DAGs by BDeu, in whole classes, in the task's arena. Nothing is stored. */
-Status candidate_set_generate(Task *task, const CandidateRecipe *recipe, CandidateSet *set);
+/* The set's record without `packed`. */
+CandidateSetRecord candidate_set_summary(const CandidateSet *set, bool transient);
 
 /* Readies a set for candidate_set_insert, which another resource's commit can then call with an
  * id_random(). Once that has committed, the set can be leased. */

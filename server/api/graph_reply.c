@@ -1,0 +1,88 @@
+#include "server/api/graph_reply.h"
+
+#include <stdlib.h>
+
+#include "core/format/dot.h"
+#include "core/format/edge_csv.h"
+#include "core/format/model_string.h"
+#include "server/api/graph_json.h"
+
+struct GraphFormat {
+    const char *name, *content_type;
+    Status (*write)(Task *task, const Graph *graph, Text *text);
+};
+
+static const GraphFormat formats[] = {
+    {"model", "text/plain; charset=utf-8", model_string_write},
+    {"csv", "text/csv; charset=utf-8", edge_csv_write},
+    {"dot", "text/vnd.graphviz; charset=utf-8", dot_write},
+    {"svg", "image/svg+xml", svg_write},
+};
+
+static bool names_type(const char *range, const char *content_type) {
+    size_t size = strcspn(content_type, ";");
+    return strcspn(range, " ;,") == size && strncasecmp(range, content_type, size) == 0;
+}
+
+static double quality_of(const char *range) {
+    const char *found = memmem(range, strcspn(range, ","), "q=", 2);
+    return found ? strtod(found + 2, NULL) : 1;
+}
+
+/* The known type of highest quality, the earliest on a tie. Wildcards stand for JSON. */
+static const GraphFormat *accepted(const char *range) {
+    const GraphFormat *best = NULL;
+    for (double best_quality = 0; *(range += strspn(range, " ,")); range += strcspn(range, ",")) {
+        const GraphFormat *format = NULL;
+        for (size_t i = 0; i < COUNT_OF(formats); i++)
+            format = names_type(range, formats[i].content_type) ? &formats[i] : format;
+        bool known = format || names_type(range, JSON_TYPE) || names_type(range, "*/*");
+        if (known && quality_of(range) > best_quality) {
+            best_quality = quality_of(range);
+            best = format;
+        }
+    }
+    return best;
+}
+
+static Status find_format(Task *task, const char *name, const GraphFormat **format) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (strcmp(name, formats[i].name) == 0)
+            *format = &formats[i];
+    if (!*format && strcmp(name, "json") != 0)
+        return FAIL(task, INVALID, "?format= must be json, model, csv, dot or svg, not \"%s\".",
+                    name);
+    return STATUS_OK;
+}
+
+Status graph_format_choose(Call *call, const GraphFormat **format) {
+    const char *name = call_parameter(call, "format"), *accept = call_header(call, "Accept");
+    *format = !name && accept ? accepted(accept) : NULL;
+    return name ? find_format(call->task, name, format) : STATUS_OK;
+}
+
+static Status reply_printed(Call *call, Text *text) {
+    PUSH(call->task, text, '\n');
+    return call_reply_bytes(call, JSON_TYPE, text_bytes(text));
+}
+
+Status graph_reply(Call *call, const GraphFormat *format, const Graph *graph) {
+    Text text = {0};
+    if (format) {
+        TRY(format->write(call->task, graph, &text));
+        return call_reply_bytes(call, format->content_type, text_bytes(&text));
+    }
+    GraphPrinter printer;
+    TRY(graph_printer_init(call->task, &printer, graph->names));
+    TRY(graph_print(call->task, &printer, graph, &text));
+    return reply_printed(call, &text);
+}
+
+Status graph_reply_member(Call *call, json_t *object, const char *key, const Graph *graph) {
+    Text text = {0};
+    GraphPrinter printer;
+    TRY(graph_printer_init(call->task, &printer, graph->names));
+    TRY(json_print(call->task, object, &text));
+    TRY(graph_print_member(call->task, &printer, key, graph, &text));
+    return reply_printed(call, &text);
+}
