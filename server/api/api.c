@@ -91,20 +91,23 @@ static Lane lane_of(const Visit *visit) {
     return exchange->body_ended ? LANE_QUICK : LANE_TRANSFER;
 }
 
-static void on_ready(void *context, Exchange *exchange) {
-    Api *api = context;
-    Visit *visit = exchange->context;
-    visit->lane = lane_of(visit);
-    exchange_share(exchange);
-    if (visit->lane == LANE_LOOP) {
+void visit_submit(Visit *visit, Lane lane) {
+    visit->lane = lane;
+    exchange_share(visit->exchange);
+    if (lane == LANE_LOOP) {
         visit_serve(visit);
-    } else if (!pool_submit(api->lanes[visit->lane], &visit->work)) {
+    } else if (!pool_submit(visit->api->lanes[lane], &visit->work)) {
         Error error;
         error_set(&error, "The limit of %zu waiting requests is reached. Try again later.",
-                  lane_options[visit->lane].queue_limit);
+                  lane_options[lane].queue_limit);
         visit_refuse(visit, STATUS_BUSY, &error);
-        exchange_release(exchange);
+        exchange_release(visit->exchange);
     }
+}
+
+static void on_ready(void *context, Exchange *exchange) {
+    (void)context;
+    visit_submit(exchange->context, lane_of(exchange->context));
 }
 
 static void on_end(void *context, Exchange *exchange) {

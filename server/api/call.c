@@ -24,8 +24,13 @@ const char *call_header(const Call *call, const char *name) {
 }
 
 bool call_is_job(const Call *call) {
-    return call->route->lane == LANE_SLOW && call->route->body != BODY_STREAMED &&
+    return route_may_be_slow(call->route) && call->route->body != BODY_STREAMED &&
            words_contain(call_header(call, "Prefer"), ", ;", "respond-async");
+}
+
+Status call_defer(Call *call) {
+    call->deferred = !call->task->team;
+    return call->deferred ? FAIL(call->task, BUSY, "The work needs the slow lane.") : STATUS_OK;
 }
 
 Status call_integer_parameter(Call *call, const char *name, int64_t low, int64_t high,

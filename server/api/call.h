@@ -30,6 +30,7 @@ typedef struct {
     Lane lane;
     bool creates; /* takes ?id=, sets call->id, and answers 201 */
     bool events;  /* `reply`, one line of JSON, is sent again whenever what it watches changes */
+    bool defers;  /* a quick route without `write` that may use call_defer */
     bool open;    /* needs no token */
 
     /* Makes the change, passing call->origin to the commit that completes it. A repeat under an
@@ -67,7 +68,7 @@ struct Call {
     const char *content_type;
     Text output;
     Arena *output_arena;
-    bool flushed;
+    bool flushed, deferred;
     Topic topics[4];
     size_t topic_count;
 };
@@ -99,6 +100,15 @@ Status call_reply_bytes(Call *call, const char *content_type, Bytes bytes);
 
 /* In an event route's `reply`: it depends on this resource. See service_announce. */
 void call_watch(Call *call, const Kind *kind, const char *id);
+
+/* For a route that is mostly quick: `if (heavy) TRY(call_defer(call));` before any output. On the
+ * quick lane it fails, and `reply` is run again on the slow one, where it succeeds. */
+Status call_defer(Call *call);
+
+/* Whether it takes ?time_limit= and Prefer: respond-async. */
+static inline bool route_may_be_slow(const Route *route) {
+    return route->lane == LANE_SLOW || route->defers;
+}
 
 /* Whether the client asked for a job, on a route that can be one. */
 bool call_is_job(const Call *call);

@@ -35,7 +35,7 @@ static Status check_parameter(Call *call, const char *name) {
         return FAIL(call->task, INVALID, "The parameter \"%s\" is given twice.", name);
     Text known = {0};
     TRY(text_printf(call->task, &known, "%s%s%s%s", route->creates ? " id" : "",
-                    route->lane == LANE_SLOW ? " time_limit" : "", route->parameters ? " " : "",
+                    route_may_be_slow(route) ? " time_limit" : "", route->parameters ? " " : "",
                     route->parameters ? route->parameters : ""));
     if (words_contain(known.items, " ", name))
         return STATUS_OK;
@@ -155,11 +155,20 @@ static Status answer(Visit *visit, Call *call, Body *body) {
     TRY(frame_read_address(call, &visit->match));
     if (call->route->write || call_is_job(call))
         call->origin->key = call_header(call, "Idempotency-Key");
-    TRY(body_open(call, body));
+    if (visit->body.data)
+        call->bytes = visit->body;
+    else
+        TRY(body_open(call, body));
     TRY(call_is_job(call) ? call_start_job(call) : frame_run(call));
     if (call->route->events)
         return feeds_subscribe(visit->api->feeds, call);
     return call_flush(call, text_bytes(&call->output), REPLY_COMPLETE);
+}
+
+Status visit_keep_body(Visit *visit, Call *call) {
+    Task lasting = task_using(call->task, &visit->exchange->arena);
+    visit->body.size = call->bytes.size;
+    return string_copy(&lasting, call->bytes, &visit->body.data);
 }
 
 void visit_serve(void *context) {
@@ -174,7 +183,9 @@ void visit_serve(void *context) {
     frame.origin.actor = visit->actor;
     frame.call.exchange = exchange;
     Status status = answer(visit, &frame.call, &body);
-    if (status != STATUS_OK && !frame.call.flushed) {
+    if (frame.call.deferred && (status = visit_keep_body(visit, &frame.call)) == STATUS_OK) {
+        visit_submit(visit, LANE_SLOW);
+    } else if (status != STATUS_OK && !frame.call.flushed) {
         visit_refuse(visit, status, &frame.error);
     } else {
         if (status != STATUS_OK)

@@ -12,6 +12,7 @@ typedef struct {
     Match match;
     Lane lane;
     const char *actor;
+    Bytes body; /* once it has been read, for a call that is deferred or a job */
     char id[20];
     double began;
 } Visit;
@@ -34,6 +35,12 @@ Status frame_read_address(Call *call, const Match *match);
 
 /* Parses the body and runs the route's `write` and `reply`. */
 Status frame_run(Call *call);
+
+/* Has the visit served on a lane, or refuses it if too many wait there. */
+void visit_submit(Visit *visit, Lane lane);
+
+/* Keeps the call's body in the visit. */
+Status visit_keep_body(Visit *visit, Call *call);
 
 /* Answers a visit, and releases the worker's share of its exchange. */
 void visit_serve(void *visit);

@@ -8,61 +8,40 @@
 #include "server/base/clock.h"
 #include "server/http/problem.h"
 
-/* A request that has outlived its connection. */
-typedef struct {
-    Arena arena;
-    Exchange *exchange; /* kept for its request and its visit */
-    Bytes body;
-    Error failure;
-} Detached;
-
 static Status run_route(Frame *frame, const Visit *visit) {
     TRY(frame_read_address(&frame->call, &visit->match));
     return frame_run(&frame->call);
 }
 
-static void run_detached(Task *task, void *context, JobResult *result) {
-    Detached *detached = context;
-    const Visit *visit = detached->exchange->context;
+/* A job keeps its exchange, for the request and the visit, after the connection is done with it. */
+static void run_detached(Task *task, void *exchange, JobResult *result) {
+    const Visit *visit = ((Exchange *)exchange)->context;
     Frame frame;
-    frame_open(&frame, visit->api, visit->match.route, &detached->exchange->request);
+    frame_open(&frame, visit->api, visit->match.route, &visit->exchange->request);
     frame.task.team = task->team;
     frame.task.control = task->control;
+    frame.task.error = task->error;
     frame.origin.actor = visit->actor;
-    frame.call.bytes = detached->body;
+    frame.call.bytes = visit->body;
     frame.call.output_arena = task->arena;
     Status status = run_route(&frame, visit);
-    *result =
-        (JobResult){status_name(status), frame.call.content_type, text_bytes(&frame.call.output)};
-    /* A failure keeps its message, which is all that a problem reply needs. */
-    if (status != STATUS_OK) {
-        detached->failure = frame.error;
-        result->body = bytes_of(detached->failure.message);
-    }
+    Bytes body =
+        status == STATUS_OK ? text_bytes(&frame.call.output) : bytes_of(task->error->message);
+    *result = (JobResult){status_name(status), frame.call.content_type, body};
     frame_close(&frame);
 }
 
-static void free_detached(void *context) {
-    Detached *detached = context;
-    exchange_release(detached->exchange);
-    arena_free(&detached->arena);
-    free(detached);
+static void release_detached(void *exchange) {
+    exchange_release(exchange);
 }
 
 static Status write_job(Call *call) {
-    Detached *detached = calloc(1, sizeof *detached);
-    NEED(call->task, detached);
-    exchange_share(detached->exchange = call->exchange);
-    Task lasting = task_using(call->task, &detached->arena);
-    detached->body.size = call->bytes.size;
-    if (string_copy(&lasting, call->bytes, &detached->body.data) != STATUS_OK) {
-        free_detached(detached);
-        return STATUS_NO_MEMORY;
-    }
+    TRY(visit_keep_body(call->exchange->context, call));
+    exchange_share(call->exchange);
     Receipt *receipt = &call->origin->receipt;
     snprintf(receipt->id, sizeof receipt->id, "%s", id_random().text);
     call->id = receipt->id;
-    JobPlan plan = {call->route->path, run_detached, free_detached, detached};
+    JobPlan plan = {call->route->path, run_detached, release_detached, call->exchange};
     return job_start(call->task, call->service, call->id, &plan, call->origin);
 }
 

@@ -62,13 +62,14 @@ static Status write_ending(Task *task, Db *db, void *context) {
 static void job_run(Job *job) {
     Service *service = job->jobs->service;
     Arena arena = {0};
-    Error error;
+    Error error, storage_error;
     Task task = task_using(&service->model, &arena);
     task.error = &error;
     task.team = service->team;
     task.control = &job->control;
     Ending ending = {.key = job->key};
     job->plan.run(&task, job->plan.context, &ending.result);
+    task.error = &storage_error;
     Status status = store_commit(&task, service->store, &(Change){write_ending, NULL, &ending});
     log_event(status == STATUS_OK ? "info" : "error", "job ended",
               "\"job\":\"%s\",\"route\":\"%s\",\"code\":\"%s\"", job->id.text, job->plan.route,

@@ -9,7 +9,8 @@ extern const Kind job_kind;
 
 typedef struct {
     const char *route;
-    /* Does the work, under the task's control, and describes its reply in the task's arena. */
+    /* Does the work, under the task's control, and describes its reply in the task's arena or
+     * error. */
     void (*run)(Task *task, void *context, JobResult *result);
     void (*free)(void *context);
     void *context;
