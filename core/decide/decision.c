@@ -5,6 +5,8 @@
 #include "core/base/random.h"
 #include "core/decide/finding.h"
 
+const char *const loss_names[] = {"zero_one", "shd", "matrix"};
+
 static inline size_t member(Weighted belief, uint32_t place) {
     return belief.members ? belief.members[place] : place;
 }

@@ -28,6 +28,9 @@ typedef enum {
     LOSS_MATRIX,
 } LossKind;
 
+/* "zero_one", "shd" and "matrix", by LossKind. */
+extern const char *const loss_names[LOSS_MATRIX + 1];
+
 typedef struct {
     LossKind kind;
     const double *matrix; /* for LOSS_MATRIX: [true * M + chosen], finite and not negative */

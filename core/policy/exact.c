@@ -18,6 +18,15 @@ static inline void try_question(double cost, size_t count, const double *restric
     }
 }
 
+/* The last axis has single states for slices, and is most of the calls, so it has its own loop. */
+static inline void induct_last(const Axis *axis, const double *mass, double *value) {
+    for (size_t state = axis->askable; state-- > 0;) {
+        const uint32_t *after = axis->states[state].after;
+        try_question(axis->question->cost, 1, &mass[state], &value[after[0]], &value[after[1]],
+                     &value[after[2]], &value[state]);
+    }
+}
+
 /* Finishes the block of states that starts at `base` and spans the axes from `axis` on. Its slices
  * go from the most answers to the fewest, so that each leans on finished ones only. */
 static void induct(const Induction *induction, const Axis *axis, size_t base) {
@@ -30,7 +39,11 @@ static void induct(const Induction *induction, const Axis *axis, size_t base) {
             try_question(axis->question->cost, stride, mass + state * stride,
                          value + after[0] * stride, value + after[1] * stride,
                          value + after[2] * stride, value + state * stride);
-        if (stride > 1 && !(induction->ranked && after[0]))
+        if (stride == 1 || (induction->ranked && after[0]))
+            continue;
+        if (axis[1].stride == 1)
+            induct_last(axis + 1, mass + state * stride, value + state * stride);
+        else
             induct(induction, axis + 1, base + state * stride);
     }
 }

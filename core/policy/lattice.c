@@ -32,7 +32,8 @@ static void link_successors(const Focus *focus, const Axis *axis, AxisState *sta
 static Status axis_make(Task *task, const Focus *focus, Topic topic, Axis *axis) {
     AxisState *states;
     ALLOC(task, states, topic_states(topic.depth));
-    *axis = (Axis){topic.question, states, topic_states(topic.depth)};
+    *axis =
+        (Axis){topic.question, states, topic_states(topic.depth), topic_states(topic.depth - 1)};
     for (int link = 0; link < ANSWER_COUNT; link++)
         if (topic.question->mass[link] > 0) {
             states[0].likelihood[axis->width] = 1;

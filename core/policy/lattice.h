@@ -14,9 +14,10 @@ typedef struct {
 typedef struct {
     const Question *question;
     const AxisState *states;
-    size_t count;  /* of states */
-    size_t stride; /* the first axis varies slowest */
-    size_t width;  /* a column for each link that a possible candidate holds */
+    size_t count;   /* of states */
+    size_t askable; /* the first so many have a question left */
+    size_t stride;  /* the first axis varies slowest */
+    size_t width;   /* a column for each link that a possible candidate holds */
     uint8_t column_of[ANSWER_COUNT];
 } Axis;
 

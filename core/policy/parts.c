@@ -5,22 +5,36 @@
 #define PRODUCT_TOLERANCE 1e-9
 #define NO_PART UINT32_MAX
 
-/* How many candidates hold what the first one does, on both of two pairs. */
-static uint32_t count_agreeing(const Holds *holds, uint32_t a, uint32_t b) {
-    const uint8_t *first = holds_of_pair(holds, a), *second = holds_of_pair(holds, b);
-    uint16_t count = 0;
-    for (uint32_t i = 0; i < holds->candidates; i++)
-        count = (uint16_t)(count + ((first[i] == first[0]) & (second[i] == second[0])));
-    return count;
+/* Links count as 0, 1 and 8, so that two dependent pairs are hardly ever uncorrelated. */
+static inline uint8_t link_score(uint8_t link) {
+    return (uint8_t)(link + (link == LINK_BACKWARD ? 6 : 0));
 }
 
-/* Labels the pairs by flooding along a cheap sign of dependence. That may miss one, so the product
- * is checked afterwards. A pair that never varies joins part 0. */
+static uint64_t sum_scores(const Holds *holds, uint32_t pair) {
+    const uint8_t *links = holds_of_pair(holds, pair);
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < holds->candidates; i++)
+        sum += link_score(links[i]);
+    return sum;
+}
+
+/* Over the candidates, unweighted. `sums` is by pair. */
+static bool are_correlated(const Holds *holds, const uint64_t *sums, uint32_t a, uint32_t b) {
+    const uint8_t *first = holds_of_pair(holds, a), *second = holds_of_pair(holds, b);
+    uint32_t joint = 0;
+    for (uint32_t i = 0; i < holds->candidates; i++)
+        joint += (uint8_t)(link_score(first[i]) * link_score(second[i]));
+    return (uint64_t)joint * holds->candidates != sums[a] * sums[b];
+}
+
+/* Labels the pairs by flooding along correlations. That may miss a dependence, so the product is
+ * checked afterwards. A pair that never varies joins part 0. */
 static uint32_t label_pairs(const Holds *holds, uint32_t *part_of) {
-    uint32_t agreeing[POLICY_MAX_PAIRS], waiting[POLICY_MAX_PAIRS], count = 0;
+    uint32_t waiting[POLICY_MAX_PAIRS], count = 0;
+    uint64_t sums[POLICY_MAX_PAIRS];
     for (uint32_t pair = 0; pair < holds->pairs; pair++) {
-        agreeing[pair] = count_agreeing(holds, pair, pair);
-        part_of[pair] = agreeing[pair] == holds->candidates ? 0 : NO_PART;
+        sums[pair] = sum_scores(holds, pair);
+        part_of[pair] = are_correlated(holds, sums, pair, pair) ? NO_PART : 0;
     }
     for (uint32_t seed = 0; seed < holds->pairs; seed++) {
         if (part_of[seed] != NO_PART)
@@ -30,8 +44,7 @@ static uint32_t label_pairs(const Holds *holds, uint32_t *part_of) {
         for (uint32_t left = 1; left;) {
             uint32_t a = waiting[--left];
             for (uint32_t b = seed + 1; b < holds->pairs; b++)
-                if (part_of[b] == NO_PART &&
-                    count_agreeing(holds, a, b) * holds->candidates != agreeing[a] * agreeing[b]) {
+                if (part_of[b] == NO_PART && are_correlated(holds, sums, a, b)) {
                     part_of[b] = part_of[seed];
                     waiting[left++] = b;
                 }

@@ -8,7 +8,7 @@
 #include "core/policy/solve.h"
 
 /* The opening's cost is the promise for the whole session, and no answer waits behind it. */
-#define OPENING_EFFORT 4.0
+#define OPENING_EFFORT 8.0
 
 /* All such candidates together move no cost by more than 1e-11. */
 #define NEGLIGIBLE_STAKE (1e-11 / POLICY_MAX_CANDIDATES)
@@ -18,6 +18,7 @@ enum {
     APPRAISED_PAIRS = 32, /* policy_worths looks ahead from this many */
 };
 
+const char *const order_names[] = {"best", "ranked"};
 const char *const action_names[] = {"ask", "settled", "not_worth_the_cost", "no_questions_left"};
 
 struct Policy {

@@ -20,6 +20,9 @@ typedef enum {
     ORDER_RANKED, /* only the first open one of the ranking */
 } QuestionOrder;
 
+/* "best" and "ranked", by QuestionOrder. */
+extern const char *const order_names[ORDER_RANKED + 1];
+
 /* What neither a row nor an answer changes. It has no names, so sets of one shape share it. */
 typedef struct {
     Holds holds;

@@ -15,13 +15,16 @@ enum {
 
 #define HIGHEST_THRESHOLD 24.0
 #define THRESHOLD_STEP 0.6
-#define WANTED_ERROR 0.006 /* a standard error, as a share of the cost */
+#define WANTED_MARGIN 0.012 /* as a share of the cost */
 
 /* One stopping rule, and its sums over the paths so far. */
 typedef struct {
     double threshold;
-    double cost, questions;
-    double last, jumps; /* the squared differences of neighbouring paths measure the error */
+    double cost, luck, questions;
+
+    /* In a stratified sample the differences of neighbouring paths measure the error. */
+    double last_cost, last_luck;
+    double cost_jumps, luck_jumps, joint_jumps; /* sums of their squares, and of their product */
 } Rule;
 
 typedef struct {
@@ -60,6 +63,7 @@ typedef struct {
     uint32_t asked;
     double paid;
     double kept; /* the share of the belief that has not been dropped */
+    double luck; /* how much more the answers so far sharpened the belief than was to be expected */
 } Branch;
 
 static double choice_gain(const Choice *choice) {
@@ -111,8 +115,33 @@ static double present_loss(const Sampler *sampler) {
     return loss;
 }
 
+static void rule_record(Rule *rule, const Branch *branch, double cost) {
+    double paths = branch->end_path - branch->first_path;
+    double cost_jump = cost - rule->last_cost, luck_jump = branch->luck - rule->last_luck;
+    rule->cost += paths * cost;
+    rule->luck += paths * branch->luck;
+    rule->questions += paths * branch->asked;
+    rule->last_cost = cost;
+    rule->last_luck = branch->luck;
+    if (!branch->first_path)
+        return;
+    rule->cost_jumps += cost_jump * cost_jump;
+    rule->luck_jumps += luck_jump * luck_jump;
+    rule->joint_jumps += cost_jump * luck_jump;
+}
+
+/* Luck is known to average 0, so what the sample owes to it is taken out: a control variate. */
+static Plan rule_estimate(const Rule *rule, double paths) {
+    double slope = rule->luck_jumps > 1e-9 ? rule->joint_jumps / rule->luck_jumps : 0;
+    double jumps = fmax(rule->cost_jumps - slope * rule->joint_jumps, 0);
+    return (Plan){.asks = true,
+                  .cost = (rule->cost - slope * rule->luck) / paths,
+                  .margin = 2 * sqrt(jumps / 2) / paths,
+                  .questions = rule->questions / paths};
+}
+
 static void stop_rules(Sampler *sampler, Branch *branch, double ratio) {
-    double paths = branch->end_path - branch->first_path, cost = -1;
+    double cost = -1;
     for (; branch->rule < sampler->rule_count; branch->rule++) {
         Rule *rule = &sampler->rules[branch->rule];
         if (ratio >= rule->threshold)
@@ -120,11 +149,7 @@ static void stop_rules(Sampler *sampler, Branch *branch, double ratio) {
         if (cost < 0)
             cost = branch->paid + branch->kept * present_loss(sampler) +
                    (1 - branch->kept) * sampler->focus->worst;
-        rule->cost += paths * cost;
-        rule->questions += paths * branch->asked;
-        if (branch->first_path)
-            rule->jumps += (cost - rule->last) * (cost - rule->last);
-        rule->last = cost;
+        rule_record(rule, branch, cost);
     }
 }
 
@@ -159,11 +184,15 @@ static Status follow(Sampler *sampler, Branch branch);
 static Status ask(Sampler *sampler, const Branch *branch, Choice *choice) {
     Track *track = choice->track;
     Stage *stage = track->stage;
-    double chances[ANSWER_COUNT], shares[ANSWER_COUNT];
+    Forecast forecast = tracker_predict(track->tracker, stage, choice->column);
+    const double *chances = forecast.chance;
+    double shares[ANSWER_COUNT], sharpness[ANSWER_COUNT], expected = 0;
     uint32_t ends[ANSWER_COUNT];
-    tracker_predict(track->tracker, stage, choice->column, chances);
-    for (int answer = 0; answer < ANSWER_COUNT; answer++)
+    for (int answer = 0; answer < ANSWER_COUNT; answer++) {
         shares[answer] = chances[answer] / (chances[0] + chances[1] + chances[2]);
+        sharpness[answer] = sqrt(forecast.purity[answer]);
+        expected += shares[answer] * sharpness[answer];
+    }
     divide_paths(sampler, branch, shares, ends);
     if (!stage[1].shares)
         TRY(tracker_reserve(sampler->task, track->tracker, &stage[1]));
@@ -179,6 +208,7 @@ static Status ask(Sampler *sampler, const Branch *branch, Choice *choice) {
         next.end_path = ends[answer];
         if (next.first_path == next.end_path || shares[answer] == 0)
             continue;
+        next.luck = branch->luck + sharpness[answer] - expected;
         next.kept = branch->kept * (1 - tracker_advance(track->tracker, stage, choice->column,
                                                         answer, chances[answer], track->stage));
         TRY(follow(sampler, next));
@@ -208,12 +238,15 @@ static Status sample(Sampler *sampler, uint32_t paths, Plan *plan) {
     sampler->paths = paths;
     TRY(follow(sampler, (Branch){.length = paths, .end_path = paths, .kept = sampler->kept}));
     uint32_t best = 0;
-    for (uint32_t r = 1; r < sampler->rule_count; r++)
-        best = rules[r].cost <= rules[best].cost ? r : best;
+    for (uint32_t r = 0; r < sampler->rule_count; r++) {
+        Plan estimate = rule_estimate(&rules[r], paths);
+        if (r == 0 || estimate.cost <= plan->cost) {
+            best = r;
+            *plan = estimate;
+        }
+    }
     sampler->rule_count = best + 2 < sampler->rule_count ? best + 2 : sampler->rule_count;
-    plan->margin = 2 * sqrt(rules[best].jumps / 2) / paths;
-    plan->cost = rules[best].cost / paths + plan->margin;
-    plan->questions = rules[best].questions / paths;
+    plan->cost += plan->margin;
     return STATUS_OK;
 }
 
@@ -252,10 +285,12 @@ static Status sampler_start(Task *task, const Focus *focus, const Parts *parts, 
     return STATUS_OK;
 }
 
-/* How many paths the next round should have, or 0 to end. Work grows no faster than the paths. */
-static uint32_t next_paths(const Sampler *sampler, const Plan *plan, uint64_t round_work,
-                           uint64_t budget) {
-    double paths = sampler->paths, excess = plan->margin / (2 * WANTED_ERROR * plan->cost);
+/* How many paths the next round should have, or 0 to end. A close call with the rival deserves a
+ * finer margin. Work grows no faster than the paths. */
+static uint32_t next_paths(const Sampler *sampler, const Plan *plan, double rival,
+                           uint64_t round_work, uint64_t budget) {
+    double lead = fabs(rival - (plan->cost - plan->margin)), usual = WANTED_MARGIN * plan->cost;
+    double paths = sampler->paths, excess = plan->margin / fmin(usual, fmax(lead, usual / 4));
     if (sampler->work >= budget || (paths >= TRUSTED_PATHS && !(excess > 1)))
         return 0;
     double wanted = paths < TRUSTED_PATHS ? TRUSTED_PATHS : paths * fmax(excess * excess, 2);
@@ -265,8 +300,8 @@ static uint32_t next_paths(const Sampler *sampler, const Plan *plan, uint64_t ro
     return next > 1.3 * paths ? (uint32_t)next : 0;
 }
 
-Status rollout_plan(Task *task, const Focus *focus, const Parts *parts, uint64_t budget,
-                    Plan *plan) {
+Status rollout_plan(Task *task, const Focus *focus, const Parts *parts, double rival,
+                    uint64_t budget, Plan *plan) {
     Sampler sampler;
     double ratio;
     TRY(sampler_start(task, focus, parts, &sampler));
@@ -274,11 +309,11 @@ Status rollout_plan(Task *task, const Focus *focus, const Parts *parts, uint64_t
     *plan = (Plan){.cost = focus->stop};
     if (!first)
         return STATUS_OK;
-    *plan = (Plan){.asks = true, .pair = focus->questions[first - sampler.choices].pair};
     for (uint32_t paths = FIRST_PATHS; paths;) {
         uint64_t before = sampler.work;
         TRY(sample(&sampler, paths, plan));
-        paths = next_paths(&sampler, plan, sampler.work - before, budget);
+        paths = next_paths(&sampler, plan, rival, sampler.work - before, budget);
     }
+    plan->pair = focus->questions[first - sampler.choices].pair;
     return STATUS_OK;
 }

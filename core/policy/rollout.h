@@ -7,7 +7,8 @@
 #include "core/policy/parts.h"
 
 /* The cheapest of those plans, all of which ask at least once. Its cost includes two standard
- * errors. Sampling ends when that margin is small, or after about `budget` nanoseconds' worth of
- * counted work. There must be a question. */
-Status rollout_plan(Task *task, const Focus *focus, const Parts *parts, uint64_t budget,
-                    Plan *plan);
+ * errors. Sampling ends when that margin is small, both in itself and beside the lead over the cost
+ * `rival`, or after about `budget` nanoseconds' worth of
+ * counted work. */
+Status rollout_plan(Task *task, const Focus *focus, const Parts *parts, double rival,
+                    uint64_t budget, Plan *plan);

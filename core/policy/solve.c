@@ -22,7 +22,8 @@ typedef struct {
 static size_t affordable_states(const Focus *focus, double effort) {
     const PolicyProblem *problem = focus->problem;
     double passes = problem->loss.kind == LOSS_ZERO_ONE ? 0 : problem->holds.candidates;
-    return (size_t)(effort * LATTICE_BUDGET / (1 + passes * (16 + problem->holds.pairs) / 200));
+    return (size_t)(fmin(effort, 4) * LATTICE_BUDGET /
+                    (1 + passes * (16 + problem->holds.pairs) / 200));
 }
 
 static void consider(Progress *progress, Plan plan) {
@@ -48,13 +49,14 @@ static Status search_sampled(Task *task, const Focus *focus, double effort, Prog
     Parts parts;
     Plan plan;
     TRY(parts_find(task, focus, &parts));
-    TRY(rollout_plan(task, focus, &parts, (uint64_t)(effort * ROLLOUT_BUDGET), &plan));
+    TRY(rollout_plan(task, focus, &parts, progress->plan.cost, (uint64_t)(effort * ROLLOUT_BUDGET),
+                     &plan));
     plan.cost = fmax(plan.cost, progress->bound + plan.margin);
     consider(progress, plan);
     return STATUS_OK;
 }
 
-static Status search(Task *task, const Focus *focus, double effort, Progress *progress) {
+static Status search_whole(Task *task, const Focus *focus, double effort, Progress *progress) {
     size_t most = affordable_states(focus, effort);
     size_t room =
         focus->open <= SOLVE_EXACT_QUESTIONS || most > STATES_OF_SEVEN ? STATES_OF_SEVEN : most;
@@ -74,6 +76,48 @@ static Status search(Task *task, const Focus *focus, double effort, Progress *pr
     return is_near_enough(progress) ? STATUS_OK : search_sampled(task, focus, effort, progress);
 }
 
+/* Adds the best plan for one part, as a problem of its own. The parts are asked about in turn. */
+static Status add_part(Task *task, const Focus *focus, const Situation *situation, const Part *part,
+                       double effort, Progress *sum) {
+    double costs[POLICY_MAX_PAIRS];
+    uint8_t open[POLICY_MAX_PAIRS];
+    for (uint32_t pair = 0; pair < part->holds.pairs; pair++) {
+        costs[pair] = focus->problem->costs[part->pairs[pair]];
+        open[pair] = situation->open[part->pairs[pair]];
+    }
+    PolicyProblem problem = *focus->problem;
+    problem.holds = part->holds;
+    problem.costs = costs;
+    Advice advice;
+    TRY(solve_situation(task, &problem, &(Situation){part->weights, open}, effort, &advice));
+    if (advice.action == ACTION_ASK && !sum->plan.asks) {
+        sum->plan.asks = true;
+        sum->plan.pair = part->pairs[advice.pair];
+    }
+    sum->plan.cost += advice.expected_cost;
+    sum->plan.margin += advice.cost_margin;
+    sum->plan.questions += advice.expected_questions;
+    sum->bound += advice.lower_bound;
+    return STATUS_OK;
+}
+
+/* Distances add over independent parts, and so do the best plans. That needs every decision to be a
+ * combination of their variants, so no candidate may have been ruled out. */
+static Status search(Task *task, const Focus *focus, const Situation *situation, double effort,
+                     Progress *progress) {
+    const PolicyProblem *problem = focus->problem;
+    Parts parts = {0};
+    if (problem->loss.kind == LOSS_SHD && problem->order == ORDER_BEST &&
+        focus->holds.candidates == problem->holds.candidates)
+        TRY(parts_find(task, focus, &parts));
+    if (parts.count < 2)
+        return search_whole(task, focus, effort, progress);
+    *progress = (Progress){0};
+    for (const Part *part = parts.items; part < parts.items + parts.count; part++)
+        TRY(add_part(task, focus, situation, part, effort / 2, progress));
+    return STATUS_OK;
+}
+
 static Action reason_to_stop(const Focus *focus, const Situation *situation) {
     if (focus->stop - focus->unavoidable <= SETTLED_BELOW * fmin(focus->worst, 1))
         return ACTION_SETTLED;
@@ -89,7 +133,7 @@ Status solve_situation(Task *task, const PolicyProblem *problem, const Situation
     Focus focus;
     TRY(focus_make(task, problem, situation, &focus));
     Progress progress = {{.cost = focus.stop}, focus.unavoidable};
-    TRY(search(task, &focus, effort, &progress));
+    TRY(search(task, &focus, situation, effort, &progress));
     const Plan *plan = &progress.plan;
     *advice = (Advice){
         .action = plan->asks ? ACTION_ASK : reason_to_stop(&focus, situation),

@@ -4,8 +4,8 @@
 
 enum {
     LANES = 8,
-    GAIN_UNITS = 192,   /* the weight behind the gains is dealt out in this many units, */
-    LOSS_UNITS = 65000, /* and that behind a distance in this many */
+    COARSE_UNITS = 192, /* enough to choose an imagined question by */
+    FINE_UNITS = 65000, /* for the real one, and for distances; their sum fits in a lane */
     SHD_TRIALS = 24,
     MOST_COLUMNS = (POLICY_MAX_PAIRS + LANES - 1) / LANES * LANES,
 };
@@ -86,9 +86,9 @@ static void find_marginals(Tracker *tracker, const Stage *stage, uint32_t units,
     *tracker->work += stage->count + (count + 12) * tracker->half;
 }
 
-static void find_gains(Tracker *tracker, Stage *stage) {
+static void find_gains(Tracker *tracker, Stage *stage, uint32_t units) {
     Marginals marginals;
-    find_marginals(tracker, stage, GAIN_UNITS, &marginals);
+    find_marginals(tracker, stage, units, &marginals);
     for (uint32_t column = 0; column < tracker->open; column++) {
         double mass[ANSWER_COUNT] = {marginals.of[0][column], marginals.of[1][column],
                                      marginals.of[2][column]};
@@ -112,19 +112,29 @@ static void find_top(Stage *stage, float heaviest) {
     stage->rest = rest[0];
 }
 
-void tracker_predict(Tracker *tracker, const Stage *stage, uint32_t column,
-                     double chances[ANSWER_COUNT]) {
-    typedef float Masses __attribute__((vector_size(16)));
-    static const Masses unit[ANSWER_COUNT] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+Forecast tracker_predict(Tracker *tracker, const Stage *stage, uint32_t column) {
+    typedef float ByLink __attribute__((vector_size(16)));
+    static const ByLink unit[ANSWER_COUNT] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     const uint8_t *links = holds_of_pair(&tracker->part->holds, tracker->pair_of[column]);
-    Masses mass = {0};
-    for (const Share *share = stage->shares; share < stage->shares + stage->count; share++)
-        mass += unit[links[share->variant]] * share->weight;
+    ByLink mass = {0}, squares = {0};
+    for (const Share *share = stage->shares; share < stage->shares + stage->count; share++) {
+        ByLink weight = unit[links[share->variant]] * share->weight;
+        mass += weight;
+        squares += weight * weight;
+    }
+    Forecast forecast = {0};
     for (int answer = 0; answer < ANSWER_COUNT; answer++) {
-        const double *row = tracker->focus->likelihood[answer];
-        chances[answer] = row[0] * mass[0] + row[1] * mass[1] + row[2] * mass[2];
+        double chance = 0, square = 0;
+        for (int link = 0; link < ANSWER_COUNT; link++) {
+            double likelihood = tracker->focus->likelihood[answer][link];
+            chance += likelihood * mass[link];
+            square += likelihood * likelihood * squares[link];
+        }
+        forecast.chance[answer] = chance;
+        forecast.purity[answer] = chance > 0 ? square / (chance * chance) : 0;
     }
     *tracker->work += stage->count + 20;
+    return forecast;
 }
 
 double tracker_advance(Tracker *tracker, const Stage *stage, uint32_t column, Finding answer,
@@ -143,7 +153,7 @@ double tracker_advance(Tracker *tracker, const Stage *stage, uint32_t column, Fi
     }
     next->count = (uint32_t)(kept - next->shares);
     find_top(next, heaviest);
-    find_gains(tracker, next);
+    find_gains(tracker, next, COARSE_UNITS);
     *tracker->work += 2 * stage->count + 30;
     return dropped;
 }
@@ -161,7 +171,7 @@ static double distance_from(const Tracker *tracker, const Marginals *marginals, 
 /* A variant with half of the weight has the majority on every pair, and so is the best. */
 static double least_distance(Tracker *tracker, const Stage *stage) {
     Marginals marginals;
-    find_marginals(tracker, stage, LOSS_UNITS, &marginals);
+    find_marginals(tracker, stage, FINE_UNITS, &marginals);
     const Share *top = &stage->shares[stage->top];
     double least = distance_from(tracker, &marginals, top->variant);
     uint32_t trials = top->weight < 0.5F ? SHD_TRIALS : 0;
@@ -252,7 +262,7 @@ static double fill_root(Tracker *tracker, Stage *root) {
         fill_row(tracker, variant);
     }
     find_top(root, heaviest);
-    find_gains(tracker, root);
+    find_gains(tracker, root, FINE_UNITS);
     return dropped;
 }
 

@@ -33,9 +33,14 @@ const uint32_t *tracker_questions(const Tracker *tracker, uint32_t *count);
 /* Gives a stage room for any belief of this tracker. */
 Status tracker_reserve(Task *task, const Tracker *tracker, Stage *stage);
 
-/* The probability of each answer on an open column. O(shares). */
-void tracker_predict(Tracker *tracker, const Stage *stage, uint32_t column,
-                     double chances[ANSWER_COUNT]);
+/* What each answer on a question would bring. */
+typedef struct {
+    double chance[ANSWER_COUNT];
+    double purity[ANSWER_COUNT]; /* the sum of the squared weights afterwards; 0 if impossible */
+} Forecast;
+
+/* O(shares). */
+Forecast tracker_predict(Tracker *tracker, const Stage *stage, uint32_t column);
 
 /* The stage after an answer of that probability. Returns the weight dropped. O(shares), and
  * O(columns) for a bounded number of them. */
