@@ -1,0 +1,69 @@
+/* The families that an order search has met, each linked to the better ones next to it, so that
+ * choosing a variable's parents again is a walk along pointers. They generalise the grow-shrink
+ * trees of BOSS: a walk may start at any family, and may swap a parent too. */
+#pragma once
+
+#include "core/base/random.h"
+#include "core/learn/objective.h"
+
+/* Any threads may share one. It only remembers, so no result depends on what it holds. */
+typedef struct Families Families;
+typedef struct Steps Steps;
+
+typedef enum {
+    STEP_PLAIN, /* adds or drops */
+    STEP_SWAP,  /* costs a count for each parent, so it is looked for last */
+    STEP_KINDS
+} StepKind;
+
+/* One child's parents. Equal families are one object. */
+typedef struct Family {
+    Score score; /* bonuses included */
+    const Steps *_Atomic steps[STEP_KINDS];
+    struct Family *next; /* in its bucket */
+    uint64_t hash;       /* the sum of the parents' node_hash */
+    Node child;
+    uint32_t count;
+    Node parents[]; /* rising */
+} Family;
+
+/* `pairs[child]` are parents to try two at a time. The families live outside the task's arena, for
+ * use by the task's workers only, so call families_free. */
+Status families_new(Task *task, const Objective *objective, const EdgeList *pairs,
+                    Families **families);
+
+/* Accepts NULL. */
+void families_free(Families *families);
+
+/* Not while workers use it. */
+size_t families_bytes(const Families *families);
+
+/* The family with the child's required parents, and as many of `wished` as may join them. */
+Status family_find(Task *task, Families *families, Node child, const NodeSet *wished,
+                   Family **family);
+
+/* Takes the best step again and again until none raises the score. A new parent must have a lower
+ * rank than the child. */
+Status family_climb(Task *task, Families *families, const uint32_t *ranks, Family **family);
+
+/* Drops the parents that do not have a lower rank than the child. None may be required. */
+Status family_trim(Task *task, Families *families, const uint32_t *ranks, Family **family);
+
+/* As family_climb, for a family that had climbed already before `parent` came within reach. */
+Status family_offer(Task *task, Families *families, const uint32_t *ranks, Node parent,
+                    Family **family);
+
+static inline uint64_t node_hash(Node node) {
+    return random_mix(node + 1);
+}
+
+static inline NodeSet family_parents(Family *family) {
+    return (NodeSet){family->parents, family->count, family->count};
+}
+
+static inline bool family_has(const Family *family, Node parent) {
+    for (uint32_t i = 0; i < family->count; i++)
+        if (family->parents[i] == parent)
+            return true;
+    return false;
+}

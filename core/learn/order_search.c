@@ -1,0 +1,230 @@
+/* A fixed number of chains search side by side in rounds. Each shakes its DAG again and again, and
+ * keeps what is no worse. After a round their gains are gathered in one DAG, from which all go on.
+ */
+#include "core/learn/order_search.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/learn/lookahead.h"
+#include "core/learn/ordering.h"
+
+enum {
+    CHAINS = 8,
+    ROUNDS = 8,           /* at an effort of 1 */
+    SHAKES_PER_NODE = 12, /* over all chains and rounds, likewise */
+    LEAST_SHAKES = 4,     /* of a chain in a round */
+    PROBES_PER_NODE = 4,
+    LEAST_PROBES = 1000,
+    REMEMBERED_BYTES = 256 << 20,
+};
+
+typedef struct {
+    Family **family; /* by node */
+    Score score;
+    uint64_t class_hash; /* set only on a podium */
+} Solution;
+
+/* The best distinct solutions, best first. One place past the last is spare. */
+typedef struct {
+    Solution *places;
+    uint32_t count, capacity;
+} Podium;
+
+typedef struct {
+    Solution current;
+    Podium podium;
+} Chain;
+
+typedef struct {
+    const Objective *objective;
+    OrderSearch settings;
+    uint32_t n;
+    EdgeList *pairs;
+    Families *families;
+    Solution best;
+    Podium podium;
+    Chain chains[CHAINS];
+    uint32_t round, shakes;
+} Run;
+
+static void solution_set(Solution *solution, Family *const *family, Score score, uint32_t n) {
+    memcpy(solution->family, family, n * sizeof *family);
+    solution->score = score;
+}
+
+/* Markov-equivalent DAGs agree on the sum of f(parents and child) - f(parents), for any f. */
+static uint64_t class_hash(Family *const *family, uint32_t n) {
+    uint64_t hash = 0;
+    for (Node node = 0; node < n; node++)
+        hash += random_mix(family[node]->hash + node_hash(node)) - random_mix(family[node]->hash);
+    return hash;
+}
+
+static Status podium_init(Task *task, Podium *podium, uint32_t capacity, uint32_t n) {
+    *podium = (Podium){.capacity = capacity};
+    ALLOC(task, podium->places, capacity + 1);
+    for (uint32_t i = 0; i <= capacity; i++)
+        ALLOC(task, podium->places[i].family, n);
+    return STATUS_OK;
+}
+
+static void podium_offer(Podium *podium, Family *const *family, Score score, uint32_t n) {
+    uint32_t place = 0;
+    while (place < podium->count && podium->places[place].score > score)
+        place++;
+    if (place == podium->capacity)
+        return;
+    Solution entry = podium->places[podium->count];
+    entry.class_hash = class_hash(family, n);
+    for (; place < podium->count && podium->places[place].score == score; place++)
+        if (podium->places[place].class_hash == entry.class_hash)
+            return;
+    solution_set(&entry, family, score, n);
+    memmove(&podium->places[place + 1], &podium->places[place],
+            (podium->count - place) * sizeof entry);
+    podium->places[place] = entry;
+    podium->count += podium->count < podium->capacity;
+}
+
+static Status run_ordering(Task *task, const Run *run, size_t stream, Ordering *ordering) {
+    Random random = random_new(run->settings.seed, (uint64_t)run->round << 32 | stream);
+    return ordering_init(task, ordering, run->families, &run->objective->knowledge->required,
+                         random);
+}
+
+static Status chain_settle(Task *task, Chain *chain, Ordering *ordering) {
+    TRY(ordering_settle(task, ordering));
+    podium_offer(&chain->podium, ordering->family, ordering->score, ordering->n);
+    if (ordering->score >= chain->current.score)
+        solution_set(&chain->current, ordering->family, ordering->score, ordering->n);
+    return STATUS_OK;
+}
+
+static Status chain_run(Task *task, void *context, size_t index) {
+    Run *run = context;
+    Chain *chain = &run->chains[index];
+    Ordering ordering;
+    TRY(run_ordering(task, run, index, &ordering));
+    chain->podium.count = 0;
+    solution_set(&chain->current, run->best.family, run->best.score, run->n);
+    ordering_adopt(&ordering, chain->current.family);
+    ordering_unsettle(&ordering);
+    TRY(chain_settle(task, chain, &ordering));
+    for (uint32_t i = 0; i < run->shakes; i++) {
+        ordering_adopt(&ordering, chain->current.family);
+        ordering_shake(&ordering, (Node)random_below(&ordering.random, run->n));
+        TRY(chain_settle(task, chain, &ordering));
+    }
+    return STATUS_OK;
+}
+
+static Status run_gather(Task *task, Run *run) {
+    ArenaMark mark = arena_mark(task->arena);
+    Ordering ordering;
+    TRY(run_ordering(task, run, CHAINS, &ordering));
+    for (Chain *chain = run->chains; chain < run->chains + CHAINS; chain++) {
+        Solution *best = &run->best, *other = &chain->current;
+        if (other->score >= best->score) {
+            Solution former = *best;
+            *best = *other;
+            *other = former;
+        }
+        TRY(ordering_graft(task, &ordering, best->family, &best->score, other->family));
+        for (uint32_t i = 0; i < chain->podium.count; i++)
+            podium_offer(&run->podium, chain->podium.places[i].family,
+                         chain->podium.places[i].score, run->n);
+    }
+    arena_rewind(task->arena, mark);
+    return STATUS_OK;
+}
+
+static Status solution_move(Task *task, Solution *solution, Families *families, uint32_t n) {
+    for (Node node = 0; node < n; node++) {
+        NodeSet parents = family_parents(solution->family[node]);
+        TRY(family_find(task, families, node, &parents, &solution->family[node]));
+    }
+    return STATUS_OK;
+}
+
+/* Keeps a long search within bounds. It changes no result. */
+static Status run_forget(Task *task, Run *run) {
+    size_t bytes = families_bytes(run->families);
+    if (bytes < REMEMBERED_BYTES && (!task->memory_limit || bytes < task->memory_limit / 4))
+        return STATUS_OK;
+    Families *former = run->families;
+    TRY(families_new(task, run->objective, run->pairs, &run->families));
+    Status status = solution_move(task, &run->best, run->families, run->n);
+    for (uint32_t i = 0; i < run->podium.count && status == STATUS_OK; i++)
+        status = solution_move(task, &run->podium.places[i], run->families, run->n);
+    families_free(former);
+    return status;
+}
+
+static Status run_start(Task *task, Run *run, const Graph *start) {
+    Ordering ordering;
+    TRY(run_ordering(task, run, CHAINS + 1, &ordering));
+    for (Node node = 0; node < run->n; node++)
+        TRY(family_find(task, run->families, node, &start->parents[node], &run->best.family[node]));
+    if (!ordering_adopt(&ordering, run->best.family))
+        return run_start(task, run, &run->objective->knowledge->required);
+    run->best.score = ordering.score;
+    return STATUS_OK;
+}
+
+static Status run_init(Task *task, Run *run) {
+    uint32_t n = run->n, keep = run->settings.keep ? run->settings.keep : 1;
+    double probes = run->settings.effort * fmax(LEAST_PROBES, (double)PROBES_PER_NODE * n);
+    TRY(lookahead_pairs(task, run->objective, probes, &run->pairs));
+    TRY(families_new(task, run->objective, run->pairs, &run->families));
+    ALLOC(task, run->best.family, n);
+    TRY(podium_init(task, &run->podium, keep, n));
+    for (Chain *chain = run->chains; chain < run->chains + CHAINS; chain++) {
+        ALLOC(task, chain->current.family, n);
+        TRY(podium_init(task, &chain->podium, keep, n));
+    }
+    const Graph *start = run->settings.start;
+    return run_start(task, run, start ? start : &run->objective->knowledge->required);
+}
+
+/* The last round has no shakes: it only settles what the one before it gathered. */
+static Status run_rounds(Task *task, Run *run) {
+    TRY(run_init(task, run));
+    double usual = fmax(LEAST_SHAKES, (double)run->n * SHAKES_PER_NODE / (CHAINS * ROUNDS));
+    double wanted = run->settings.effort * ROUNDS, rounds = fmax(1, ceil(wanted));
+    for (; run->round <= rounds; run->round++) {
+        run->shakes = run->round < rounds && run->n ? (uint32_t)ceil(usual * wanted / rounds) : 0;
+        TRY(run_forget(task, run));
+        TRY(task_parallel(task, CHAINS, chain_run, run));
+        TRY(run_gather(task, run));
+        task_progress(task, (run->round + 1) / (rounds + 1));
+    }
+    return STATUS_OK;
+}
+
+static Status run_report(Task *task, const Run *run, Optima *optima) {
+    *optima = (Optima){0};
+    for (uint32_t place = 0; place < run->podium.count; place++) {
+        const Solution *solution = &run->podium.places[place];
+        ScoredDag optimum = {.score = solution->score};
+        TRY(graph_init(task, &optimum.dag, objective_view(run->objective)->names));
+        for (Node node = 0; node < run->n; node++)
+            for (uint32_t i = 0; i < solution->family[node]->count; i++)
+                TRY(graph_set_link(task, &optimum.dag, solution->family[node]->parents[i], node,
+                                   LINK_FORWARD));
+        PUSH(task, optima, optimum);
+    }
+    return STATUS_OK;
+}
+
+Status order_search(Task *task, const Objective *objective, OrderSearch settings, Optima *optima) {
+    Run run = {objective, settings, objective_view(objective)->names.count};
+    /* Within the search a slot names one of its own workers, even if it runs on another's. */
+    Task own = *task;
+    own.slot = 0;
+    Status status = run_rounds(&own, &run);
+    if (status == STATUS_OK)
+        status = run_report(&own, &run, optima);
+    families_free(run.families);
+    return status;
+}

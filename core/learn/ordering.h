@@ -1,0 +1,50 @@
+/* An order of the variables, with parents for each among those before it, and the moves of a local
+ * search on it. Every move keeps to the knowledge. */
+#pragma once
+
+#include "core/base/random.h"
+#include "core/learn/families.h"
+
+typedef struct {
+    Families *families;
+    const Graph *required;
+    uint32_t n;
+    Random random;
+
+    Family **family; /* by node */
+    Score score;
+    Node *order;
+    uint32_t *ranks; /* by node: twice its place, plus one, so that another fits in between */
+
+    /* The nodes that may now have a better place, as a set. */
+    Node *unsettled;
+    uint32_t unsettled_count;
+    bool *is_unsettled;
+
+    Family **trial_own, **trial_passed; /* by place, while a node tries each one */
+    Node *scratch;
+} Ordering;
+
+/* Leaves the families and the order to be set. */
+Status ordering_init(Task *task, Ordering *ordering, Families *families, const Graph *required,
+                     Random random);
+
+/* Takes these families and a random order that suits them. If they hold a cycle the answer is
+ * false, and the ordering is of no use until it adopts others. O(n + e). */
+bool ordering_adopt(Ordering *ordering, Family *const *family);
+
+/* Marks every node as one that may have a better place. */
+void ordering_unsettle(Ordering *ordering);
+
+/* Gives each node the best parents within reach, and moves unsettled nodes to their best places
+ * until none is left. O(n) steps a move. */
+Status ordering_settle(Task *task, Ordering *ordering);
+
+/* Disturbs the order of a few related nodes, round `centre`. Settle it afterwards. */
+void ordering_shake(Ordering *ordering, Node centre);
+
+/* Replaces `stock`, whose score is `*score`, by a DAG that is at least as good: it takes over each
+ * connected group of families in which `donor` is better, unless that would close a cycle. This
+ * gathers the gains that searches made in different parts of a network. `ordering` is scratch. */
+Status ordering_graft(Task *task, Ordering *ordering, Family **stock, Score *score,
+                      Family *const *donor);
