@@ -64,6 +64,7 @@ executable(
   install: true,
 )
 
+shared_module('saboteur', 'tests/faults/saboteur.c', name_prefix: '', override_options: 'b_sanitize=none')
 check = dependency('check')
 support = static_library(
   'support',

@@ -8,6 +8,7 @@ static Status reply_healthy(Call *call) {
 }
 
 static Status reply_ready(Call *call) {
+    service_probe_storage(call->service);
     if (store_figures(call->service->store).failing)
         return FAIL(call->task, STORAGE, "The last write to the database failed.");
     return reply_healthy(call);

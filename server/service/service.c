@@ -7,6 +7,7 @@
 #include "core/base/team.h"
 #include "server/base/log.h"
 #include "server/service/jobs.h"
+#include "server/store/migrate.h"
 #include "server/store/receipts.h"
 
 static Status start(Task *task, Service *service, const char *path, unsigned threads) {
@@ -102,6 +103,20 @@ static Status tidy(Task *task, void *context) {
 
 void service_tidy(Service *service) {
     service_run_later(service, tidy, service);
+}
+
+static Status write_probe(Task *task, Db *db, void *context) {
+    (void)context;
+    return db_touch(task, db);
+}
+
+static Status probe(Task *task, void *context) {
+    return store_commit(task, ((Service *)context)->store, &(Change){.write = write_probe});
+}
+
+void service_probe_storage(Service *service) {
+    if (store_figures(service->store).failing && pool_queued(service->background) == 0)
+        service_run_later(service, probe, service);
 }
 
 Id id_random(void) {

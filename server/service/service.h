@@ -37,6 +37,9 @@ bool service_run_later(Service *service, Status (*run)(Task *task, void *context
 /* Drops what has expired from memory and from the database, in the background. */
 void service_tidy(Service *service);
 
+/* While writes are failing, tries one in the background, so that recovery is noticed. */
+void service_probe_storage(Service *service);
+
 typedef struct {
     char text[LIMIT_ID_LENGTH + 1];
 } Id;

@@ -49,3 +49,9 @@ Status db_migrate(Task *task, Db *db) {
                     APPLICATION_ID, newest));
     return db_run_script(task, db, script.items);
 }
+
+Status db_touch(Task *task, Db *db) {
+    Text sql = {0};
+    TRY(text_printf(task, &sql, "PRAGMA application_id = %d", APPLICATION_ID));
+    return db_run_script(task, db, sql.items);
+}
