@@ -71,7 +71,8 @@ Status candidate_graph(Task *task, const CandidateSet *set, uint32_t candidate, 
 uint32_t candidates_find_pair(const CandidateSet *set, Node u, Node v);
 
 /* Gathers candidates one at a time, in the order that the set keeps. It grows in the arena of the
- * task that adds to it, which must be the same each time and must not be rewound past an add. */
+ * task that adds to it, which must be the same each time and must not be rewound past an add.
+ * After an add has failed, it is of no further use. */
 typedef struct CandidateBuilder CandidateBuilder;
 
 /* LIMIT past CANDIDATES_MAX_NODES. */
@@ -91,7 +92,8 @@ Status candidates_add(Task *task, CandidateBuilder *builder, const Graph *dag, c
 Status candidates_add_pog(Task *task, CandidateBuilder *builder, const Graph *pog, double weight);
 
 /* As candidates_add_pog if the pog has at most `room` DAGs. Otherwise it adds a uniform sample of
- * `room` distinct ones, and marks their class as sampled. */
+ * `room` distinct ones, and marks their class as sampled. None of the pog's DAGs may be there yet.
+ */
 Status candidates_add_sample(Task *task, CandidateBuilder *builder, const Graph *pog, double weight,
                              uint32_t room, Random *random);
 

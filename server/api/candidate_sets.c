@@ -132,6 +132,7 @@ const Route candidate_set_routes[] = {
     {"GET", "/v1/candidate-sets", PAGE_PARAMETERS, .reply = list_sets},
     {"GET", "/v1/candidate-sets/{id}", PAGE_PARAMETERS, .lane = LANE_TRANSFER, .reply = get_set},
     {"DELETE", "/v1/candidate-sets/{id}", .write = delete_set},
-    {"GET", "/v1/candidate-sets/{id}/candidates/{index}", GRAPH_PARAMETERS, .reply = get_candidate},
+    {"GET", "/v1/candidate-sets/{id}/candidates/{index}", GRAPH_PARAMETERS, .defers = true,
+     .reply = get_candidate},
     {0},
 };

@@ -58,7 +58,10 @@ static Status find_format(Task *task, const char *name, const GraphFormat **form
 Status graph_format_choose(Call *call, const GraphFormat **format) {
     const char *name = call_parameter(call, "format"), *accept = call_header(call, "Accept");
     *format = !name && accept ? accepted(accept) : NULL;
-    return name ? find_format(call->task, name, format) : STATUS_OK;
+    if (name)
+        TRY(find_format(call->task, name, format));
+    bool drawn = *format && (*format)->write == svg_write;
+    return drawn && call->route->defers ? call_defer(call) : STATUS_OK;
 }
 
 static Status reply_printed(Call *call, Text *text) {

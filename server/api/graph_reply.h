@@ -10,11 +10,11 @@
 typedef struct GraphFormat GraphFormat;
 
 /* The format that ?format= or else Accept asks for: model, csv, dot or svg. It is NULL for JSON,
- * where the route gives its own reply. An unknown format is INVALID, so ask before long work. */
+ * where the route gives its own reply. An unknown format is INVALID, so ask before long work.
+ * A picture can take seconds, so a quick route should set `defers`: this then defers it. */
 Status graph_format_choose(Call *call, const GraphFormat **format);
 
-/* Answers with the graph alone; as a JSON graph if `format` is NULL. A picture runs Graphviz, and
- * can take seconds. */
+/* Answers with the graph alone; as a JSON graph if `format` is NULL. */
 Status graph_reply(Call *call, const GraphFormat *format, const Graph *graph);
 
 /* Answers with a JSON object, and the graph as its last member. */

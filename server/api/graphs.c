@@ -11,8 +11,20 @@
 
 #define SCHEMA(name) "graphs.json#/$defs/" name
 
+/* Up to these a request takes milliseconds, and stays on the quick lane. */
+enum {
+    QUICK_BODY_BYTES = 128 << 10,
+    QUICK_REPLY_BYTES = 256 << 10,
+    QUICK_OPEN_EDGES = 128,
+};
+
+static Status defer_if_large(Call *call) {
+    return call->bytes.size > QUICK_BODY_BYTES ? call_defer(call) : STATUS_OK;
+}
+
 /* The body is JSON, or a model string or CSV that stands for {"graph": that text}. */
 static Status parse_body(Call *call, const char *schema) {
+    TRY(defer_if_large(call));
     Bytes body = bytes_without_bom(call->bytes);
     size_t at = 0;
     while (at < body.size && body.data[at] && strchr(" \t\r\n", body.data[at]))
@@ -27,6 +39,7 @@ static Status parse_body(Call *call, const char *schema) {
 }
 
 static Status read_pog(Call *call, const char *field, Graph *pog) {
+    TRY(defer_if_large(call));
     TRY(graph_read(call, json_object_get(call->body, field), field, NULL, pog));
     return field_blame(call->task, pog_require_extension(call->task, pog), field);
 }
@@ -111,6 +124,13 @@ static Status stream_samples(Call *call, DagStream *stream, const DagCount *coun
     return dags_sample(call->task, count, samples, &random, stream_dag, stream);
 }
 
+static Status defer_if_many(Call *call, const Graph *pog, size_t dags) {
+    EdgeList open;
+    TRY(graph_undirected_edges(call->task, pog, &open));
+    bool many = open.count > QUICK_OPEN_EDGES || dags * call->bytes.size > QUICK_REPLY_BYTES;
+    return many ? call_defer(call) : STATUS_OK;
+}
+
 static Status reply_dags(Call *call) {
     Task *task = call->task;
     Graph pog;
@@ -119,18 +139,19 @@ static Status reply_dags(Call *call) {
     TRY(read_pog(call, "graph", &pog));
     bool sampled = json_object_get(call->body, "samples");
     bool counted = sampled || json_member_true(call->body, "count");
+    size_t samples = (size_t)json_member_integer(call->body, "samples", 0);
+    size_t limit = (size_t)json_member_integer(call->body, "limit", sampled ? 0 : 100);
+    TRY(defer_if_many(call, &pog, limit + samples));
     if (counted)
         TRY(dags_count(task, &pog, &count));
     DagStream stream = {call_sink(call, JSON_TYPE)};
     TRY(graph_printer_init(task, &stream.printer, pog.names));
     TRY(counted ? text_printf(task, &stream.text, "{\"count\":\"%s\",\"dags\":[", count.decimal)
                 : text_printf(task, &stream.text, "{\"dags\":["));
-    size_t limit = (size_t)json_member_integer(call->body, "limit", sampled ? 0 : 100);
     if (limit)
         TRY(dags_list(task, &pog, limit, stream_dag, &stream));
     if (sampled)
-        TRY(stream_samples(call, &stream, &count,
-                           (size_t)json_member_integer(call->body, "samples", 0)));
+        TRY(stream_samples(call, &stream, &count, samples));
     return stream_text(task, &stream, "]}\n");
 }
 
@@ -204,15 +225,21 @@ static Status reply_compare(Call *call) {
 }
 
 const Route graph_routes[] = {
-    {"POST", "/v1/graphs/convert", GRAPH_PARAMETERS, .body = BODY_FILE, .reply = reply_convert},
-    {"POST", "/v1/graphs/pog", GRAPH_PARAMETERS, .body = BODY_FILE, .reply = reply_pog},
-    {"POST", "/v1/graphs/close", GRAPH_PARAMETERS, .body = BODY_FILE, .reply = reply_close},
-    {"POST", "/v1/graphs/dag", GRAPH_PARAMETERS, .body = BODY_FILE, .reply = reply_dag},
-    {"POST", "/v1/graphs/dags", .body = BODY_FILE, .lane = LANE_SLOW, .reply = reply_dags},
-    {"POST", "/v1/graphs/separation", .schema = SCHEMA("separation_request"),
+    {"POST", "/v1/graphs/convert", GRAPH_PARAMETERS, .body = BODY_FILE, .defers = true,
+     .reply = reply_convert},
+    {"POST", "/v1/graphs/pog", GRAPH_PARAMETERS, .body = BODY_FILE, .defers = true,
+     .reply = reply_pog},
+    {"POST", "/v1/graphs/close", GRAPH_PARAMETERS, .body = BODY_FILE, .defers = true,
+     .reply = reply_close},
+    {"POST", "/v1/graphs/dag", GRAPH_PARAMETERS, .body = BODY_FILE, .defers = true,
+     .reply = reply_dag},
+    {"POST", "/v1/graphs/dags", .body = BODY_FILE, .defers = true, .reply = reply_dags},
+    {"POST", "/v1/graphs/separation", .schema = SCHEMA("separation_request"), .defers = true,
      .reply = reply_separation},
-    {"POST", "/v1/graphs/blanket", .schema = SCHEMA("blanket_request"), .reply = reply_blanket},
-    {"POST", "/v1/graphs/compare", .schema = SCHEMA("compare_request"), .reply = reply_compare},
+    {"POST", "/v1/graphs/blanket", .schema = SCHEMA("blanket_request"), .defers = true,
+     .reply = reply_blanket},
+    {"POST", "/v1/graphs/compare", .schema = SCHEMA("compare_request"), .defers = true,
+     .reply = reply_compare},
     {"POST", "/v1/graphs/score", .schema = SCHEMA("score_request"), .lane = LANE_SLOW,
      .reply = graph_score_reply},
     {0},

@@ -91,9 +91,10 @@ START_TEST(dense_pogs_on_eight_nodes) {
     for (int trial = 0; trial < 1000; trial++) {
         Graph dag = fixture_random_dag(8, 16, &random), pog;
         MUST(pog_of_dag(task, &dag, &pog));
-        for (int query = 0; query < 30; query++)
-            check_query(bits_of_graph(&dag), &pog, 1, 2,
-                        (unsigned)(random_next(&random) & random_next(&random)) & 0xFC);
+        for (int query = 0; query < 30; query++) {
+            uint64_t word = random_next(&random);
+            check_query(bits_of_graph(&dag), &pog, 1, 2, (unsigned)(word & word >> 8) & 0xFC);
+        }
     }
 }
 
