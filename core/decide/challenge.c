@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#include "core/graph/edges.h"
+#include "core/graph/pog.h"
+
 void challenge_clear(Challenge *challenge) {
     judge_clear(&challenge->judge);
     arena_free(&challenge->arena);
@@ -65,18 +68,48 @@ static double bounded(double log_likelihood, double certain) {
     return isinf(log_likelihood) ? -certain : log_likelihood;
 }
 
-Status testimony_bonuses(Task *task, const Testimony *testimony, uint32_t n, double certain,
-                         Score **bonuses) {
+Status testimony_bonuses(Task *task, const Testimony *testimony, const View *view,
+                         double **bonuses) {
+    size_t n = view->names.count;
+    double certain = 1000 + 2 * log(VIEW_MAX_STATES) * (double)view->total;
     *bonuses = NULL;
     if (!testimony->count)
         return STATUS_OK;
-    ALLOC(task, *bonuses, (size_t)n * n);
+    ALLOC(task, *bonuses, n * n);
     for (size_t i = 0; i < testimony->count; i++) {
         const double *logs = testimony->items[i].logs;
         size_t u = testimony->items[i].pair.from, v = testimony->items[i].pair.to;
         double absent = bounded(logs[LINK_ABSENT], certain);
-        (*bonuses)[v * n + u] = score_from_double(bounded(logs[LINK_FORWARD], certain) - absent);
-        (*bonuses)[u * n + v] = score_from_double(bounded(logs[LINK_BACKWARD], certain) - absent);
+        (*bonuses)[v * n + u] = bounded(logs[LINK_FORWARD], certain) - absent;
+        (*bonuses)[u * n + v] = bounded(logs[LINK_BACKWARD], certain) - absent;
     }
     return STATUS_OK;
+}
+
+static bool direction_matters(const View *view, const double *bonuses, Edge edge) {
+    size_t n = view->names.count;
+    return view->variables[edge.from].intervened || view->variables[edge.to].intervened ||
+           (bonuses && bonuses[edge.to * n + edge.from] != bonuses[edge.from * n + edge.to]);
+}
+
+static Status orient_if_free(Task *task, Graph *pog, Edge edge) {
+    if (graph_link(pog, edge.from, edge.to) != LINK_UNDIRECTED)
+        return STATUS_OK;
+    return pog_orient(task, pog, edge.from, edge.to, NULL);
+}
+
+Status challenge_align(Task *task, const View *view, const Knowledge *knowledge,
+                       const double *bonuses, const Graph *found, const Graph *leader,
+                       Graph *aligned) {
+    Graph pog;
+    EdgeList own, wished;
+    TRY(knowledge_pog(task, knowledge, found, &pog));
+    TRY(graph_directed_edges(task, found, &own));
+    TRY(graph_directed_edges(task, leader, &wished));
+    for (size_t i = 0; i < own.count; i++)
+        if (direction_matters(view, bonuses, own.items[i]))
+            TRY(orient_if_free(task, &pog, own.items[i]));
+    for (size_t i = 0; i < wished.count; i++)
+        TRY(orient_if_free(task, &pog, wished.items[i]));
+    return pog_extend(task, &pog, aligned);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/decide/judge.h"
+#include "core/graph/knowledge.h"
 
 /* A challenger this far ahead, in nats, fits decisively better: odds of 1,000 to 1. */
 #define CHALLENGE_DECISIVE 6.907755278982137
@@ -36,6 +37,13 @@ bool candidates_include(const CandidateSet *set, const Graph *dag);
 size_t challenge_prefix(size_t rows);
 
 /* The testimony as a search's bonus for each edge, at [child * n + parent]: the log-likelihood of
- * that edge less that of none. A certainty counts as `certain` nats. NULL without testimony. */
-Status testimony_bonuses(Task *task, const Testimony *testimony, uint32_t n, double certain,
-                         Score **bonuses);
+ * that edge less that of none. A certainty counts for more than the view's rows could, but stays
+ * finite, since "there is an edge" requires neither direction. NULL without testimony. */
+Status testimony_bonuses(Task *task, const Testimony *testimony, const View *view,
+                         double **bonuses);
+
+/* A DAG that scores as `found` does and directs its free edges as the leader does, so that the two
+ * differ only where the evidence does. `bonuses` may be NULL. */
+Status challenge_align(Task *task, const View *view, const Knowledge *knowledge,
+                       const double *bonuses, const Graph *found, const Graph *leader,
+                       Graph *aligned);

@@ -1,6 +1,7 @@
 #include "core/decide/settled.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "core/decide/decision.h"
 #include "core/graph/edges.h"
@@ -60,13 +61,19 @@ static void discount_members(const Beliefs *beliefs, uint32_t class, Edge edge, 
     }
 }
 
+static bool is_open(const CandidateClass *class, Edge edge) {
+    Edge pair = edge_pair(edge);
+    return bsearch(&pair, class->open.items, class->open.count, sizeof pair, edge_compare) != NULL;
+}
+
 static Status discount_class(Task *task, const Beliefs *beliefs, uint32_t class,
                              const EdgeList *edges, Support *supports) {
     ArenaMark mark = arena_mark(task->arena);
     Graph pog;
     TRY(class_pog(task, beliefs, &beliefs->set->classes[class], &pog));
     for (size_t i = 0; i < edges->count; i++)
-        if (graph_link(&pog, edges->items[i].from, edges->items[i].to) == LINK_UNDIRECTED)
+        if (is_open(&beliefs->set->classes[class], edges->items[i]) &&
+            graph_link(&pog, edges->items[i].from, edges->items[i].to) != LINK_FORWARD)
             discount_members(beliefs, class, edges->items[i], &supports[i]);
     arena_rewind(task->arena, mark);
     return STATUS_OK;

@@ -49,6 +49,13 @@ json_t *json_double(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_doubles(const double *values, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(array, json_double(values[i]));
+    return array;
+}
+
 json_t *json_count(uint64_t count) {
     return json_integer((json_int_t)count);
 }

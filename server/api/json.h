@@ -9,6 +9,7 @@
 
 /* A number, or null where it is not finite. */
 json_t *json_double(double value);
+json_t *json_doubles(const double *values, size_t count);
 json_t *json_count(uint64_t count);
 json_t *json_strings(const char *const *strings, size_t count);
 

@@ -42,6 +42,7 @@ typedef struct {
     const EdgeList *edges; /* the decision's */
     const bool *settled;   /* by edge: whether the pog directs it */
 
+    Situation situation;
     Advice advice;
     Id policy;
     bool policy_cached;
@@ -52,13 +53,20 @@ typedef struct {
 typedef Status StateVisitor(Task *task, void *context, const SessionState *state,
                             SessionMemo *memo);
 
+/* An id in a request's body that leads nowhere is a fault of the request. This turns NOT_FOUND into
+ * INVALID, and puts the field in front of either's message. */
+Status session_blame(Task *task, Status status, const char *field);
+
 /* A dataset or set that is unknown, or that does not fit the rest of the plan, is INVALID. */
 Status session_create(Task *task, Service *service, const char *id, const SessionPlan *plan,
                       Origin *origin);
 
-/* Visits the first state of a session that is never stored. Its policy is solved and cached. */
-Status session_rehearse(Task *task, Service *service, const SessionPlan *plan, StateVisitor *visit,
-                        void *context);
+/* Visits the problem that such a session would put to its policy, and where it would start. Nothing
+ * is stored. The arguments are valid until the visitor returns. */
+typedef Status ProblemVisitor(Task *task, void *context, const PolicyProblem *problem,
+                              const Situation *start);
+Status session_rehearse(Task *task, Service *service, const SessionPlan *plan,
+                        ProblemVisitor *visit, void *context);
 
 /* Visits the present state, and starts a check in the background if one is due. */
 Status session_read(Task *task, Service *service, const char *id, StateVisitor *visit,
@@ -108,14 +116,14 @@ typedef struct {
     double cost;
     PairBelief belief;
     QuestionWorth worth;
-} Question;
+} OpenQuestion;
 
 typedef struct {
     uint64_t version;
-    LIST(Question) list; /* the worthiest first */
-} Questions;
+    LIST(OpenQuestion) list; /* the worthiest first */
+} OpenQuestions;
 
-Status session_questions(Task *task, Service *service, const char *id, Questions *questions);
+Status session_questions(Task *task, Service *service, const char *id, OpenQuestions *questions);
 
 typedef struct {
     uint64_t version;

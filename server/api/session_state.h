@@ -1,0 +1,13 @@
+/* A session's state as JSON. */
+#pragma once
+
+#include "server/api/call.h"
+#include "server/service/sessions.h"
+
+/* Answers with the state of the session call->id. Unless `key` is
+ * NULL, the receipt's number is added as that member. The text is made once for each version. */
+Status session_reply(Call *call, const char *key);
+
+/* The members that most states lack or leave empty: `warnings`, `challenger`, and a walk's
+ * `evaluated` and `trace`. */
+Status session_remarks(Task *task, const SessionState *state, json_t **remarks);

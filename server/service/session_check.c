@@ -1,0 +1,312 @@
+/* The search for a better graph outside a session's set, and the renewal of the set.
+ *
+ * A challenger is sought on a fixed prefix of the rows, so which one is found does not depend on
+ * how the rows arrived. It is weighed on all of them, now and in every later state, since a prefix
+ * of a sorted table can show dependences that the whole does not have. */
+#include <stdlib.h>
+
+#include "core/learn/probable.h"
+#include "server/base/scoped.h"
+#include "server/service/session.h"
+
+/* The view's variables with the session's constraints and reports, ready for a search. */
+static Status recipe_for(Task *task, const Session *session, const ReportLog *log, const View *view,
+                         CandidateRecipe *recipe) {
+    const Settings *settings = &session->plan.settings;
+    Knowledge *knowledge;
+    Testimony testimony;
+    double *bonuses;
+    ALLOC(task, knowledge, 1);
+    TRY(recipe_knowledge(task, &session->plan.recipe, view->names, knowledge));
+    TRY(reports_gather(task, log, view->names, &testimony));
+    TRY(testimony_bonuses(task, &testimony, view, &bonuses));
+    *recipe = (CandidateRecipe){
+        view, knowledge, session->plan.recipe.count, settings->score.ess, settings->seed, bonuses};
+    return STATUS_OK;
+}
+
+Status session_generate(Task *task, const Session *session, const ReportLog *log, CandidateSet *set,
+                        DatasetStamp *stamp) {
+    View view;
+    CandidateRecipe recipe;
+    TRY(dataset_view(task, session->dataset, NULL, 0, DATASET_ALL_ROWS, &view, stamp));
+    TRY(recipe_for(task, session, log, &view, &recipe));
+    return probable_candidates(task, &recipe, set);
+}
+
+static bool has_new_unmatched(const Session *session) {
+    const ReportPlaces *unmatched = &session->heard.hearing.unmatched;
+    return unmatched->count && unmatched->items[unmatched->count - 1] >= session->attempted.reports;
+}
+
+static bool check_is_due(const Session *session) {
+    return session->dataset && (session->suspect || has_new_unmatched(session) ||
+                                challenge_prefix(session->stamp.rows) != session->attempted.rows);
+}
+
+/* The holder of `checking` may use `set` unlocked, since only it can renew. */
+typedef struct {
+    Session *session;
+    const CandidateSet *set;
+    CheckMark mark;
+    ReportLog log;
+    ReportPlaces unmatched; /* the new ones */
+    uint32_t leader;
+    bool outgrown; /* the dataset's variables are no longer the generated set's */
+
+    Graph rival;
+    bool decisive;
+    CandidateSet renewed;
+    SessionEvent event;
+} Check;
+
+static Status check_begin(Task *task, Check *check, bool *due) {
+    Session *session = check->session;
+    SCOPED_LOCK(&session->mutex);
+    session->scheduled = false;
+    TRY(session_refresh(task, session));
+    if (!(*due = check_is_due(session)))
+        return STATUS_OK;
+    const ReportPlaces *unmatched = &session->heard.hearing.unmatched;
+    for (size_t i = 0; i < unmatched->count; i++)
+        if (unmatched->items[i] >= session->attempted.reports)
+            PUSH(task, &check->unmatched, unmatched->items[i]);
+    TRY(reports_copy(task, &session->log, &check->log));
+    check->set = session->footing.set;
+    check->leader = posterior_mode(check->set->count, session->state.verdict.posterior);
+    check->mark = (CheckMark){challenge_prefix(session->stamp.rows), session->log.count};
+    session->attempted = check->mark;
+    session->suspect = false;
+    return STATUS_OK;
+}
+
+static Status find_rival(Task *task, Check *check) {
+    Session *session = check->session;
+    View view;
+    CandidateRecipe recipe;
+    Graph found, leader;
+    TRY(dataset_view(task, session->dataset, &check->set->nodes, 0, check->mark.rows, &view, NULL));
+    TRY(recipe_for(task, session, &check->log, &view, &recipe));
+    TRY(probable_best(task, &recipe, NULL, &found));
+    TRY(candidate_graph(task, check->set, check->leader, &leader));
+    return challenge_align(task, &view, recipe.knowledge, recipe.bonus, &found, &leader,
+                           &check->rival);
+}
+
+static Status weigh_found(Task *task, void *context, const Counted *counted) {
+    (void)counted;
+    Check *check = context;
+    Session *session = check->session;
+    Challenge challenge = {0};
+    double log_odds = 0;
+    uint64_t rows;
+    if (session->footing.judge.lacking)
+        return STATUS_OK;
+    Status status = challenge_set_up(task, &challenge, &session->footing.judge, check->leader,
+                                     &check->rival, &session->log);
+    if (status == STATUS_OK)
+        status = challenge_weigh(task, &challenge, &log_odds, &rows);
+    challenge_clear(&challenge);
+    check->decisive = log_odds > CHALLENGE_DECISIVE;
+    return status;
+}
+
+static Status try_rival(Task *task, Check *check) {
+    Session *session = check->session;
+    if (candidates_include(check->set, &check->rival))
+        return STATUS_OK;
+    SCOPED_LOCK(&session->mutex);
+    TRY(session_refresh(task, session));
+    check->leader = posterior_mode(check->set->count, session->state.verdict.posterior);
+    return session_count(task, session, weigh_found, check);
+}
+
+static Status pack_graph(Task *task, const Graph *dag, Bytes *bytes) {
+    CandidateBuilder *builder;
+    CandidateSet single;
+    Text packed = {0};
+    TRY(candidates_begin(task, dag->names, &builder));
+    TRY(candidates_add(task, builder, dag, "challenger", 1));
+    TRY(candidates_finish(task, builder, task->arena, &single));
+    TRY(candidates_pack(task, &single, &packed));
+    *bytes = text_bytes(&packed);
+    return STATUS_OK;
+}
+
+static bool same_bytes(Bytes a, Bytes b) {
+    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
+/* A decisive challenger takes the stored one's place. Otherwise that stays while it is decisive. */
+static Status choose_challenger(Task *task, Check *check) {
+    Session *session = check->session;
+    Bytes *chosen;
+    ALLOC(task, chosen, 1);
+    chosen->data = "";
+    if (check->decisive)
+        TRY(pack_graph(task, &check->rival, chosen));
+    SCOPED_LOCK(&session->mutex);
+    TRY(session_refresh(task, session));
+    if ((check->decisive || !session->state.challenger.duel) &&
+        !same_bytes(*chosen, session->challenger))
+        check->event.challenger = chosen;
+    return STATUS_OK;
+}
+
+/* Whether the session could go on with this set. It needs `writing`. */
+static Status renewal_vet(Task *task, const Session *session, const CandidateSet *set) {
+    PolicyProblem problem;
+    Hearing hearing;
+    TRY(session_problem(task, session, set, &problem));
+    TRY(hearing_of(task, &session->log, set, 1, &hearing));
+    if (!hearing.possible)
+        return FAIL(task, CONFLICT,
+                    "The reports of reliability 1 rule out every new candidate. Withdraw one.");
+    return STATUS_OK;
+}
+
+/* Whether the new set has a candidate for one of the reports that set off the check. */
+static Status meets_a_report(Task *task, const Check *check, bool *meets) {
+    ReportLog asked = {0};
+    ReportPlaces left;
+    for (size_t i = 0; i < check->unmatched.count; i++)
+        PUSH(task, &asked, check->log.items[check->unmatched.items[i]]);
+    TRY(reports_unmatched(task, &asked, &check->renewed, &left));
+    *meets = left.count < asked.count;
+    return STATUS_OK;
+}
+
+static Status brings_news(Task *task, const Check *check, bool *news) {
+    *news = false;
+    for (uint32_t i = 0; i < check->renewed.count && !*news; i++) {
+        ArenaMark mark = arena_mark(task->arena);
+        Graph dag;
+        TRY(candidate_graph(task, &check->renewed, i, &dag));
+        *news = !candidates_include(check->set, &dag);
+        arena_rewind(task->arena, mark);
+    }
+    return STATUS_OK;
+}
+
+static Status propose_renewal(Task *task, Check *check) {
+    DatasetStamp stamp;
+    TRY(session_generate(task, check->session, &check->log, &check->renewed, &stamp));
+    bool wanted = check->outgrown = !names_equal(check->renewed.nodes, check->set->nodes);
+    if (!wanted && check->decisive)
+        TRY(brings_news(task, check, &wanted));
+    else if (!wanted)
+        TRY(meets_a_report(task, check, &wanted));
+    check->event.set = wanted ? &check->renewed : NULL;
+    check->event.reason = check->outgrown ? "variables" : check->decisive ? "challenger" : "report";
+    check->event.rows = stamp.total;
+    return STATUS_OK;
+}
+
+static Status check_search(Task *task, Check *check) {
+    View shape;
+    TRY(dataset_view(task, check->session->dataset, NULL, 0, 0, &shape, NULL));
+    check->outgrown =
+        check->session->plan.recipe.count && !names_equal(shape.names, check->set->nodes);
+    if (check->outgrown || !names_within(check->set->nodes, shape.names))
+        return STATUS_OK;
+    TRY(find_rival(task, check));
+    return try_rival(task, check);
+}
+
+/* If no usable set can be made, the session keeps the one it has, and its warnings. */
+static bool renewal_can_wait(Status status) {
+    return status == STATUS_LIMIT || status == STATUS_INVALID || status == STATUS_CONFLICT;
+}
+
+static Status check_run(Task *task, Check *check) {
+    Session *session = check->session;
+    Status renewal = STATUS_OK;
+    TRY(check_search(task, check));
+    if (session->plan.recipe.count &&
+        (check->outgrown || check->decisive || check->unmatched.count))
+        renewal = propose_renewal(task, check);
+    SCOPED_LOCK(&session->writing);
+    if (check->event.set)
+        renewal = renewal_vet(task, session, check->event.set);
+    if (renewal_can_wait(renewal))
+        check->event.set = NULL;
+    else
+        TRY(renewal);
+    TRY(choose_challenger(task, check));
+    check->event.checked = &check->mark;
+    return session_commit(task, session, &check->event);
+}
+
+Status session_check(Task *task, Service *service, const char *id) {
+    Check check = {0};
+    bool due;
+    SCOPED_LEASE lease = {0};
+    TRY(session_lease(task, service, id, &lease, &check.session));
+    SCOPED_LOCK(&check.session->checking);
+    TRY(check_begin(task, &check, &due));
+    Status status = due ? check_run(task, &check) : STATUS_OK;
+    if (status != STATUS_OK && !renewal_can_wait(status)) {
+        /* It may succeed another time, so it is due again. */
+        pthread_mutex_lock(&check.session->mutex);
+        check.session->attempted = check.session->progress.checked;
+        check.session->suspect = true;
+        pthread_mutex_unlock(&check.session->mutex);
+    }
+    return status;
+}
+
+/* It holds no lease, so a session that is deleted meanwhile costs nothing. */
+typedef struct {
+    Service *service;
+    Id id;
+} Errand;
+
+static Status run_errand(Task *task, void *context) {
+    Errand errand = *(Errand *)context;
+    free(context);
+    TRY(task_poll(task));
+    return session_check(task, errand.service, errand.id.text);
+}
+
+void session_consider_check(Session *session) {
+    if (session->scheduled || !check_is_due(session))
+        return;
+    Errand *errand = malloc(sizeof *errand);
+    if (!errand)
+        return; /* the next reader tries again */
+    *errand = (Errand){session->service, session->id};
+    session->scheduled = service_run_later(session->service, run_errand, errand);
+    if (!session->scheduled)
+        free(errand);
+}
+
+static Status copy_log(Task *task, Session *session, ReportLog *log) {
+    SCOPED_LOCK(&session->mutex);
+    return reports_copy(task, &session->log, log);
+}
+
+static Status commit_renewal(Task *task, Session *session, const SessionEvent *event) {
+    SCOPED_LOCK(&session->writing);
+    TRY(renewal_vet(task, session, event->set));
+    return session_commit(task, session, event);
+}
+
+Status session_renew(Task *task, Service *service, const char *id, Origin *origin) {
+    Session *session;
+    ReportLog log;
+    CandidateSet set;
+    DatasetStamp stamp;
+    SCOPED_LEASE lease = {0};
+    TRY(session_lease(task, service, id, &lease, &session));
+    if (!session->plan.recipe.count)
+        return FAIL(task, INVALID,
+                    "This session was given its candidates, so it cannot renew them. Start one "
+                    "with a dataset and no candidate_set.");
+    SCOPED_LOCK(&session->checking);
+    TRY(copy_log(task, session, &log));
+    TRY(session_generate(task, session, &log, &set, &stamp));
+    CheckMark mark = {challenge_prefix(stamp.rows), log.count};
+    SessionEvent event = {
+        .checked = &mark, .set = &set, .reason = "request", .rows = stamp.total, .origin = origin};
+    return commit_renewal(task, session, &event);
+}
