@@ -1,6 +1,6 @@
 #include "core/decide/judge.h"
 
-#include "core/decide/ranking.h"
+#include "core/decide/pair_information.h"
 
 Status hearing_of(Task *task, const ReportLog *log, const CandidateSet *set, uint32_t sources,
                   Hearing *hearing) {
@@ -36,8 +36,8 @@ static Status judge_walk(Task *task, const Judge *judge, Verdict *verdict) {
     Tallies *tallies = judge->likelihood.tallies;
     WalkPair *pairs;
     double *costs;
-    TRY(ranking_walk_pairs(task, judge->set, tallies, &verdict->pairs, &pairs,
-                           &verdict->evidence.rows_used));
+    TRY(information_walk_pairs(task, judge->set, tallies, &verdict->pairs, &pairs,
+                               &verdict->evidence.rows_used));
     TRY(settings_costs(task, judge->settings, tallies->shape.names, &verdict->pairs, &costs));
     for (size_t i = 0; i < verdict->pairs.count; i++)
         pairs[i].cost = costs[i];
@@ -64,7 +64,7 @@ Status judge_rank(Task *task, const Judge *judge, const uint32_t **ranking) {
     const Likelihood *rows = &judge->likelihood;
     uint32_t *order = NULL;
     if (rows->tallies && judge->settings->order == ORDER_RANKED && !judge->settings->walks)
-        TRY(ranking_of_disputed(task, judge->set, rows->columns, rows->tallies, &order));
+        TRY(information_rank_disputed(task, judge->set, rows->columns, rows->tallies, &order));
     *ranking = order;
     return STATUS_OK;
 }

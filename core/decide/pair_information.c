@@ -1,4 +1,4 @@
-#include "core/decide/ranking.h"
+#include "core/decide/pair_information.h"
 
 #include "core/score/information.h"
 
@@ -30,8 +30,8 @@ static Status pairs_information(Task *task, Tallies *tallies, const Edge *pairs,
     return STATUS_OK;
 }
 
-Status ranking_of_disputed(Task *task, const CandidateSet *set, const Node *columns,
-                           Tallies *tallies, uint32_t **ranking) {
+Status information_rank_disputed(Task *task, const CandidateSet *set, const Node *columns,
+                                 Tallies *tallies, uint32_t **ranking) {
     Edge *pairs;
     uint64_t fewest_rows;
     double *information;
@@ -57,14 +57,14 @@ static WalkPair walk_pair_of(const CandidateSet *set, Node u, Node v, double inf
     return pair;
 }
 
-Status ranking_walk_pairs(Task *task, const CandidateSet *set, Tallies *tallies, EdgeList *pairs,
-                          WalkPair **walk_pairs, uint64_t *fewest_rows) {
+Status information_walk_pairs(Task *task, const CandidateSet *set, Tallies *tallies,
+                              EdgeList *pairs, WalkPair **walk_pairs, uint64_t *fewest_rows) {
     Names variables = tallies->shape.names;
-    if (variables.count > RANKING_MAX_VARIABLES)
+    if (variables.count > WALK_MAX_VARIABLES)
         return FAIL(task, LIMIT,
                     "The dataset has %u variables, and mutual_information ranks the pairs of at "
                     "most %d. Use bdeu or bic.",
-                    variables.count, RANKING_MAX_VARIABLES);
+                    variables.count, WALK_MAX_VARIABLES);
     Node *nodes;
     double *information;
     *pairs = (EdgeList){0};

@@ -7,15 +7,15 @@
 #include "core/policy/walk.h"
 
 enum {
-    RANKING_MAX_VARIABLES = 500 /* for a walk, which tallies every pair */
+    WALK_MAX_VARIABLES = 500 /* for a walk, which tallies every pair */
 };
 
 /* The set's disputed pairs by falling information, and by name on ties. `columns` gives the
  * tallies' variable for each node. O(cells of their tables), once the tallies are up to date. */
-Status ranking_of_disputed(Task *task, const CandidateSet *set, const Node *columns,
-                           Tallies *tallies, uint32_t **ranking);
+Status information_rank_disputed(Task *task, const CandidateSet *set, const Node *columns,
+                                 Tallies *tallies, uint32_t **ranking);
 
 /* Every pair of the tallies' variables, in order of their names, and what a walk needs of each but
- * its cost, with the fewest rows behind any. LIMIT past RANKING_MAX_VARIABLES. O(variables²). */
-Status ranking_walk_pairs(Task *task, const CandidateSet *set, Tallies *tallies, EdgeList *pairs,
-                          WalkPair **walk_pairs, uint64_t *fewest_rows);
+ * its cost, with the fewest rows behind any. LIMIT past WALK_MAX_VARIABLES. O(variables²). */
+Status information_walk_pairs(Task *task, const CandidateSet *set, Tallies *tallies,
+                              EdgeList *pairs, WalkPair **walk_pairs, uint64_t *fewest_rows);
