@@ -181,8 +181,7 @@ void mask_cross(const Counter *counter, const uint64_t *mask, const uint64_t *co
         return;
     }
     for (size_t first = 0; first < counter->words; first += WEIGHT_BLOCK_WORDS) {
-        size_t left = counter->words - first;
-        size_t words = left < WEIGHT_BLOCK_WORDS ? left : WEIGHT_BLOCK_WORDS;
+        size_t words = smaller(counter->words - first, WEIGHT_BLOCK_WORDS);
         _Alignas(64) uint64_t layer[WEIGHT_BLOCK_WORDS];
         for (unsigned bit = 0; bit < counter->weight_bit_count; bit++)
             if (kernels->meet(mask + first, counter->weight_bits[bit] + first, words, layer))
@@ -207,9 +206,8 @@ void mask_count_states(const Counter *counter, const Part *part, Node node, uint
 
 void mask_list(const Counter *counter, const uint64_t *mask, uint32_t *rows) {
     for (size_t first = 0; first < counter->words; first += LIST_BLOCK_WORDS) {
-        size_t left = counter->words - first;
         rows +=
-            counter->kernels->list(mask + first, left < LIST_BLOCK_WORDS ? left : LIST_BLOCK_WORDS,
+            counter->kernels->list(mask + first, smaller(counter->words - first, LIST_BLOCK_WORDS),
                                    (uint32_t)(64 * first), rows);
     }
 }
@@ -219,7 +217,7 @@ Status part_rows(Task *task, const Counter *counter, const Part *part, const uin
     if (!part->mask)
         return STATUS_OK;
     uint32_t *listed;
-    ALLOC_RAW(task, listed, part->size);
+    ALLOC_RAW(task, listed, part->size + LIST_SLACK);
     mask_list(counter, part->mask, listed);
     *rows = listed;
     return STATUS_OK;

@@ -3,9 +3,10 @@
  * missing cells.
  *
  * A cell is counted in the cheapest of four ways: its mask against every bit vector; its listed
- * rows summed 128 states at a time; a histogram, if it is tiny; or not at all, by subtraction. */
+ * rows summed 256 states at a time; a histogram, if it is tiny; or not at all, by subtraction. */
 #pragma once
 
+#include "core/count/bands.h"
 #include "core/count/partition.h"
 
 /* It never changes, so any threads may share it. */
@@ -21,8 +22,7 @@ typedef struct {
     uint32_t indexed;
     const uint64_t **vectors; /* by slot, for the indexed variables */
     size_t vector_count;
-    Band *bands; /* the same bits, row by row; none where masks are always cheaper */
-    size_t band_count;
+    Bands bands; /* the same bits, row by row; none where masks are always cheaper */
 } Extender;
 
 /* O(cells of the view). */

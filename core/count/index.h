@@ -47,7 +47,7 @@ void mask_cross(const Counter *counter, const uint64_t *mask, const uint64_t *co
 /* The weight of a masked part in each state of an indexed variable, added to cleared `counts`. */
 void mask_count_states(const Counter *counter, const Part *part, Node node, uint64_t *counts);
 
-/* Writes the mask's rows, in no set order. */
+/* Writes the mask's rows, in no set order, and may overwrite LIST_SLACK more. */
 void mask_list(const Counter *counter, const uint64_t *mask, uint32_t *rows);
 
 /* The part's own list, or a new one from its mask. */

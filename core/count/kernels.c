@@ -16,11 +16,16 @@ static uint64_t count_bits(uint64_t word) {
 }
 
 static void plain_mark(const uint8_t *cells, uint8_t state, size_t words, uint64_t *bits) {
-    for (size_t w = 0; w < words; w++) {
-        uint64_t word = 0;
-        for (unsigned bit = 0; bit < 64; bit++)
-            word |= (uint64_t)(cells[64 * w + bit] == state) << bit;
-        bits[w] = word;
+    for (size_t w = 0; w < words; w++, cells += 64) {
+        uint8_t flags[64];
+        for (size_t i = 0; i < 64; i++)
+            flags[i] = cells[i] == state;
+        bits[w] = 0;
+        for (size_t i = 0; i < 64; i += 8) {
+            uint64_t eight;
+            memcpy(&eight, flags + i, sizeof eight);
+            bits[w] |= (eight * 0x0102040810204080 >> 56) << i; /* gathers bit 0 of each byte */
+        }
     }
 }
 
@@ -52,13 +57,13 @@ static size_t plain_list(const uint64_t *mask, size_t words, uint32_t first_row,
 }
 
 /* Eight one-byte counters share a word, so at most 255 rows fit. */
-static void tally_bytes(const Band *band, const uint32_t *rows, size_t count,
-                        uint8_t sums[BAND_SLOTS]) {
+static void tally_strip(const uint8_t *bytes, size_t stride, const uint32_t *rows, size_t count,
+                        uint8_t *sums) {
     uint64_t lanes[8][2] = {0};
     for (size_t i = 0; i < count; i++) {
         uint64_t row[2];
-        memcpy(row, band->bytes + (size_t)rows[i] * BAND_BYTES, sizeof row);
-        for (unsigned bit = 0; bit < 8; bit++) {
+        memcpy(row, bytes + rows[i] * stride, sizeof row);
+        UNROLL for (unsigned bit = 0; bit < 8; bit++) {
             lanes[bit][0] += row[0] >> bit & EACH_BYTE;
             lanes[bit][1] += row[1] >> bit & EACH_BYTE;
         }
@@ -70,16 +75,31 @@ static void plain_tally(const Band *band, const uint32_t *rows, size_t count, un
                         uint64_t *counts) {
     for (size_t done = 0; done < count; done += UINT8_MAX) {
         uint8_t sums[BAND_SLOTS];
-        tally_bytes(band, rows + done, count - done < UINT8_MAX ? count - done : UINT8_MAX, sums);
+        for (size_t slot = 0; slot < band->slots; slot += STRIP_SLOTS)
+            tally_strip(band->bytes + slot / 8, band->stride, rows + done,
+                        smaller(count - done, UINT8_MAX), sums + slot);
         for (uint32_t slot = 0; slot < band->slots; slot++)
             counts[slot] += (uint64_t)sums[slot] << shift;
     }
 }
 
+static void plain_locate(const Digit *digits, size_t count, size_t first, size_t rows,
+                         uint32_t *restrict places) {
+    memset(places, 0, rows * sizeof *places);
+    for (const Digit *digit = digits; digit < digits + count; digit++)
+        for (size_t row = 0; row < rows; row++)
+            places[row] = places[row] * digit->base + digit->cells[first + row];
+}
+
 const Kernels *kernels_for(CpuLevel level) {
-    static const Kernels plain = {plain_mark,         plain_meet,  plain_cross,
-                                  plain_list,         plain_tally, .cross_word_cost = 2.5,
-                                  .tally_row_cost = 8};
+    static const Kernels plain = {plain_mark,
+                                  plain_meet,
+                                  plain_cross,
+                                  plain_list,
+                                  plain_tally,
+                                  plain_locate,
+                                  .cross_word_cost = 3.3,
+                                  .tally_row_cost = 20};
     static const Kernels *const levels[] = {
         [CPU_PLAIN] = &plain,
 #if defined(__x86_64__)

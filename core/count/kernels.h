@@ -1,22 +1,49 @@
 /* The inner loops of counting, in one table for each CPU level. They never allocate. A bit vector
- * has one bit for each row, and its length in words is a multiple of VECTOR_WORDS. */
+ * has one bit for each row, and its length in words is a multiple of VECTOR_WORDS.
+ *
+ * Many servers forbid a load to pass a store whose address is not yet known (a defence against
+ * Spectre). So loops that store to computed addresses, here and in the callers, load a batch of
+ * their inputs before they store any result. */
 #pragma once
 
 #include "core/count/cpu.h"
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte has its first rows");
+
+#define UNROLL _Pragma("GCC unroll 16")
+
+static inline size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t round_up(size_t number, size_t unit) {
+    return (number + unit - 1) / unit * unit;
+}
+
 enum {
+    BATCH_ROWS = 8,
     VECTOR_WORDS = 8,
-    BAND_BYTES = 16,
-    BAND_SLOTS = 8 * BAND_BYTES,
+    STRIP_BYTES = 16,
+    STRIP_SLOTS = 8 * STRIP_BYTES,
+    BAND_SLOTS = 2 * STRIP_SLOTS,
     LIST_BLOCK_WORDS = 256,
+    LIST_SLACK = 8,
 };
 
-/* Up to 128 bit vectors turned on their side: slot s of a row is bit s / 16 of its byte s % 16. */
+/* Up to 256 bit vectors turned on their side: each row has one or two strips of 16 bytes, and slot
+ * s of a strip is bit s / 16 of its byte s % 16. */
 typedef struct {
-    const uint8_t *bytes; /* BAND_BYTES for each row */
-    uint32_t blank;       /* a row that has no bit set */
-    uint32_t slots;       /* those in use, rounded up to a multiple of BAND_BYTES */
+    const uint8_t *bytes;
+    size_t stride;  /* from one row to the next */
+    uint32_t blank; /* a row that has no bit set */
+    uint32_t slots; /* those in use, rounded up to a multiple of STRIP_BYTES */
 } Band;
+
+/* A variable as one digit of a row's place in a table. */
+typedef struct {
+    const uint8_t *cells;
+    uint32_t base;
+} Digit;
 
 typedef struct {
     /* Sets the bits of the 64 * words cells that hold `state`. Here `words` may be any number. */
@@ -30,12 +57,15 @@ typedef struct {
                   size_t words, unsigned shift, uint64_t *counts);
 
     /* Writes first_row + the place of each set bit of at most LIST_BLOCK_WORDS words, in any order.
-     * Returns how many. */
+     * Returns how many, and may overwrite LIST_SLACK more. */
     size_t (*list)(const uint64_t *mask, size_t words, uint32_t first_row, uint32_t *rows);
 
     /* counts[s] += (how many of the rows have slot s set) << shift. */
     void (*tally)(const Band *band, const uint32_t *rows, size_t count, unsigned shift,
                   uint64_t *counts);
+
+    /* The number that the digits spell in each of `rows` rows from `first`, modulo 2^32. */
+    void (*locate)(const Digit *digits, size_t count, size_t first, size_t rows, uint32_t *places);
 
     /* Rough cycles, by which callers choose between `cross` and `tally`. */
     double cross_word_cost, tally_row_cost;
@@ -46,8 +76,9 @@ const Kernels *kernels_for(CpuLevel level);
 #if defined(__x86_64__)
 extern const Kernels kernels_avx2, kernels_avx512;
 
-/* These two wait on loads and not on arithmetic, so AVX-512 uses them as they are. */
+/* These gain nothing from VPOPCNTDQ, so AVX-512 uses them as they are. */
 size_t avx2_list(const uint64_t *mask, size_t words, uint32_t first_row, uint32_t *rows);
 void avx2_tally(const Band *band, const uint32_t *rows, size_t count, unsigned shift,
                 uint64_t *counts);
+void avx2_locate(const Digit *digits, size_t count, size_t first, size_t rows, uint32_t *places);
 #endif

@@ -2,6 +2,11 @@
 
 #include <string.h>
 
+enum {
+    PACKED_STATES = 4,
+    PACKED_ROWS = UINT16_MAX
+};
+
 /* What the depth-first walk needs for one variable. */
 typedef struct {
     const Variable *variable;
@@ -16,6 +21,7 @@ typedef struct {
     const Node *nodes;
     Level *levels;
     uint8_t *path; /* the states of the part being visited */
+    uint8_t *keys; /* room for the list being sorted */
     PartitionKeeps keeps;
     Partition *partition;
 } Splitter;
@@ -36,20 +42,58 @@ static uint64_t rows_weigh(const View *view, const uint32_t *rows, size_t size) 
     return total;
 }
 
-static void sort_rows(const Level *level, const uint32_t *rows, size_t size, uint32_t *sorted) {
+static uint16_t take_place(uint64_t *counters, uint8_t key) {
+    uint16_t place = (uint16_t)(*counters >> 16 * key);
+    *counters += UINT64_C(1) << 16 * key;
+    return place;
+}
+
+/* The usual case, with the four states' counters side by side in one register. */
+static void sort_packed(const uint32_t *rows, const uint8_t *keys, size_t size, uint32_t states,
+                        uint32_t *ends, uint32_t *sorted) {
+    uint64_t runs = 0;
+    for (size_t i = 0; i < size; i++)
+        runs += UINT64_C(1) << 16 * keys[i];
+    uint64_t next = runs * 0x0001000100010000; /* each counter sums the runs before it */
+    size_t i = 0;
+    for (; i + BATCH_ROWS <= size; i += BATCH_ROWS) {
+        uint32_t batch[BATCH_ROWS];
+        uint8_t batch_keys[BATCH_ROWS];
+        UNROLL for (size_t j = 0; j < BATCH_ROWS; j++) {
+            batch[j] = rows[i + j];
+            batch_keys[j] = keys[i + j];
+        }
+        UNROLL for (size_t j = 0; j < BATCH_ROWS; j++) sorted[take_place(&next, batch_keys[j])] =
+            batch[j];
+    }
+    for (; i < size; i++)
+        sorted[take_place(&next, keys[i])] = rows[i];
+    for (uint32_t state = 0; state < states; state++)
+        ends[state] = (uint16_t)(next >> 16 * state);
+}
+
+/* A counting sort. The rows' states are looked up once, into `keys`. */
+static void sort_rows(const Level *level, const uint32_t *rows, size_t size, uint8_t *keys,
+                      uint32_t *sorted) {
     const uint8_t *cells = level->variable->cells;
     uint32_t *ends = level->ends;
     uint32_t states = level->variable->state_count;
+    for (size_t i = 0; i < size; i++)
+        keys[i] = cells[rows[i]];
+    if (states <= PACKED_STATES && size <= PACKED_ROWS) {
+        sort_packed(rows, keys, size, states, ends, sorted);
+        return;
+    }
     memset(ends, 0, states * sizeof *ends);
     for (size_t i = 0; i < size; i++)
-        ends[cells[rows[i]]]++;
+        ends[keys[i]]++;
     for (uint32_t state = 0, start = 0; state < states; state++) {
         uint32_t run = ends[state];
         ends[state] = start;
         start += run;
     }
     for (size_t i = 0; i < size; i++)
-        sorted[ends[cells[rows[i]]]++] = rows[i];
+        sorted[ends[keys[i]]++] = rows[i];
 }
 
 /* Each level sorts from one buffer into the same stretch of the other. */
@@ -63,7 +107,7 @@ static void split_rows(Splitter *splitter, size_t depth, uint32_t *rows, uint32_
         return;
     }
     const Level *level = &splitter->levels[depth];
-    sort_rows(level, rows, size, other);
+    sort_rows(level, rows, size, splitter->keys, other);
     for (uint32_t state = 0, start = 0; start < size; start = level->ends[state++]) {
         splitter->path[depth] = (uint8_t)state;
         if (level->ends[state] > start)
@@ -74,9 +118,13 @@ static void split_rows(Splitter *splitter, size_t depth, uint32_t *rows, uint32_
 
 static Status split_as_list(Splitter *splitter, size_t depth, const uint64_t *mask, size_t size) {
     uint32_t *rows;
-    ALLOC_RAW(splitter->task, rows, depth < splitter->partition->width ? 2 * size : size);
+    ALLOC_RAW(splitter->task, rows,
+              (depth < splitter->partition->width ? 2 * size : size) + LIST_SLACK);
+    ArenaMark mark = arena_mark(splitter->task->arena);
+    ALLOC_RAW(splitter->task, splitter->keys, size);
     mask_list(splitter->counter, mask, rows);
     split_rows(splitter, depth, rows, rows + size, size);
+    arena_rewind(splitter->task->arena, mark);
     return task_poll(splitter->task);
 }
 

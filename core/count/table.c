@@ -7,6 +7,8 @@
 enum {
     HISTOGRAM_FROM_CELLS = 160,
     HISTOGRAM_BLOCK_ROWS = 1024,
+    HISTOGRAM_COPIES = 4,
+    ROWS_WORTH_COPIES = 8, /* for each cell */
 };
 
 /* 2 GiB of counts, whatever the memory limit. */
@@ -31,47 +33,71 @@ static bool histogram_wins(const Counter *counter, const Node *nodes, size_t cou
     return size * (1 + counter->weight_bit_count) >= HISTOGRAM_FROM_CELLS;
 }
 
-/* Each row's place in the table, which means nothing where the row lacks a cell. */
-static void locate_rows(const View *view, const Node *nodes, size_t count, size_t first,
-                        size_t rows, uint32_t *restrict places) {
-    memset(places, 0, rows * sizeof *places);
-    for (size_t i = 0; i < count; i++) {
-        const Variable *variable = &view->variables[nodes[i]];
-        const uint8_t *cells = variable->cells + first;
-        uint32_t states = variable->state_count;
-        for (size_t row = 0; row < rows; row++)
-            places[row] = places[row] * states + cells[row];
+/* A histogram in the making. Rows that do not count go to one more place, past the table's end. */
+typedef struct {
+    const Counter *counter;
+    const uint64_t *mask;
+    Digit *digits;
+    size_t digit_count;
+    uint32_t size;
+
+    /* Adding to the same count twice in a row stalls, so rows take turns among copies. */
+    uint64_t *counts;
+    size_t copy_step; /* 0: the copies are one */
+} Histogram;
+
+/* The mask is clear past the last row, so this fills `places` to a whole word's rows. */
+static void locate_rows(const Histogram *histogram, size_t first, size_t rows, uint32_t *places) {
+    histogram->counter->kernels->locate(histogram->digits, histogram->digit_count, first, rows,
+                                        places);
+    for (size_t start = 0; start < rows; start += 64)
+        for (uint64_t out = ~histogram->mask[(first + start) / 64]; out; out &= out - 1)
+            places[start + (size_t)__builtin_ctzll(out)] = histogram->size;
+}
+
+static void add_places(const Histogram *histogram, const uint32_t *places, size_t rows) {
+    uint64_t *counts = histogram->counts;
+    size_t step = histogram->copy_step;
+    for (size_t row = 0; row < rows; row += BATCH_ROWS) {
+        uint32_t batch[BATCH_ROWS];
+        UNROLL for (size_t i = 0; i < BATCH_ROWS; i++) batch[i] = places[row + i];
+        UNROLL for (size_t i = 0; i < BATCH_ROWS;
+                    i++)(counts + i % HISTOGRAM_COPIES * step)[batch[i]]++;
     }
 }
 
-static void add_rows(const View *view, const uint64_t *mask, size_t first, size_t rows,
-                     const uint32_t *places, uint64_t *table) {
-    for (size_t start = 0; start < rows; start += 64) {
-        uint64_t word = mask[(first + start) / 64];
-        if (word == UINT64_MAX && !view->weights) {
-            for (size_t row = start; row < start + 64; row++)
-                table[places[row]]++;
-            continue;
-        }
-        for (; word; word &= word - 1) {
-            size_t row = start + (size_t)__builtin_ctzll(word);
-            table[places[row]] += view_weight(view, first + row);
-        }
-    }
+static void add_block(const Histogram *histogram, size_t first) {
+    const View *view = histogram->counter->view;
+    size_t rows = smaller(view->rows - first, HISTOGRAM_BLOCK_ROWS);
+    uint32_t places[HISTOGRAM_BLOCK_ROWS];
+    locate_rows(histogram, first, rows, places);
+    if (!view->weights)
+        add_places(histogram, places, rows);
+    for (size_t row = 0; view->weights && row < rows; row++)
+        histogram->counts[places[row]] += view->weights[first + row];
 }
 
+/* `table` has room for one more count. */
 static Status fill_by_histogram(Task *task, const Counter *counter, const Node *nodes, size_t count,
                                 const RowFilter *filter, uint64_t *table) {
     const View *view = counter->view;
     Part all;
     TRY(counter_select(task, counter, nodes, count, filter, &all));
-    for (size_t first = 0; first < view->rows; first += HISTOGRAM_BLOCK_ROWS) {
-        size_t left = view->rows - first;
-        size_t rows = left < HISTOGRAM_BLOCK_ROWS ? left : HISTOGRAM_BLOCK_ROWS;
-        uint32_t places[HISTOGRAM_BLOCK_ROWS];
-        locate_rows(view, nodes, count, first, rows, places);
-        add_rows(view, all.mask, first, rows, places, table);
+    size_t size = (size_t)table_size(view, nodes, count);
+    Histogram histogram = {counter, all.mask, NULL, count, (uint32_t)size, table};
+    ALLOC_RAW(task, histogram.digits, count);
+    for (size_t i = 0; i < count; i++)
+        histogram.digits[i] =
+            (Digit){view->variables[nodes[i]].cells, view->variables[nodes[i]].state_count};
+    if (!view->weights && size * ROWS_WORTH_COPIES <= view->rows) {
+        histogram.copy_step = size + 1;
+        ALLOC(task, histogram.counts, HISTOGRAM_COPIES * histogram.copy_step);
     }
+    for (size_t first = 0; first < view->rows; first += HISTOGRAM_BLOCK_ROWS)
+        add_block(&histogram, first);
+    for (size_t copy = 0; histogram.copy_step && copy < HISTOGRAM_COPIES; copy++)
+        for (size_t place = 0; place < size; place++)
+            table[place] += histogram.counts[copy * histogram.copy_step + place];
     return task_poll(task);
 }
 
@@ -98,7 +124,7 @@ Status count_table(Task *task, const Counter *counter, const Node *nodes, size_t
                     "limit is %.0f. Use fewer parents, or fewer states.",
                     counter->view->names.items[nodes[count - 1]], count - 1, size, MAX_TABLE_CELLS);
     TRY(task_afford(task, size * sizeof **table, "A table of counts"));
-    ALLOC(task, *table, (size_t)size);
+    ALLOC(task, *table, (size_t)size + 1);
     ArenaMark mark = arena_mark(task->arena);
     TRY(histogram_wins(counter, nodes, count, size)
             ? fill_by_histogram(task, counter, nodes, count, filter, *table)

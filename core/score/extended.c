@@ -41,15 +41,13 @@ static inline __attribute__((always_inline)) void add_small_cells(const Sums *su
         size_t end = slot + variables[x].state_count - 1;
         int64_t sum = -(int64_t)(size * variables[x].state_count);
         uint64_t rests[TILE_CELLS];
-        for (unsigned i = 0; i < size; i++)
-            rests[i] = tile.totals[i];
+        UNROLL for (unsigned i = 0; i < size; i++) rests[i] = tile.totals[i];
         for (; slot < end; slot++)
-            for (unsigned i = 0; i < size; i++) {
+            UNROLL for (unsigned i = 0; i < size; i++) {
                 rests[i] -= tile.counts[i][slot];
                 sum += look_up(table, known, tile.counts[i][slot]);
             }
-        for (unsigned i = 0; i < size; i++)
-            sum += look_up(table, known, rests[i]);
+        UNROLL for (unsigned i = 0; i < size; i++) sum += look_up(table, known, rests[i]);
         sums->terms[x] += sum;
     }
 }
@@ -231,7 +229,7 @@ static Status add_in_slices(Task *task, Partition *partition, const Sums *sums) 
     uint64_t *counts;
     ALLOC_RAW(task, counts, slice * sums->extender->width);
     for (size_t first = 0; first < count; first += slice) {
-        size_t cells = count - first < slice ? count - first : slice;
+        size_t cells = smaller(count - first, slice);
         TRY(extend_parts(task, sums->extender, partition->parts + first, cells, counts));
         add_cells(sums, partition->parts + first, cells, counts);
     }
