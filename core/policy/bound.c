@@ -56,7 +56,7 @@ static double chance_to_stay_ahead(const Patterns *patterns, uint32_t candidate,
     const double *weights = focus->belief.weights;
     uint8_t held = holds_of_pair(&focus->holds, focus->questions[q].pair)[candidate];
     bool beaten[ANSWER_COUNT] = {0};
-    for (uint8_t link = 0; link < ANSWER_COUNT; link++) {
+    for (int link = 0; link < ANSWER_COUNT; link++) {
         if (link == held || focus->questions[q].mass[link] == 0)
             continue;
         uint64_t key = patterns->keys[candidate] + (uint64_t)(link - held) * salt_of(q);
@@ -73,20 +73,30 @@ static double chance_to_stay_ahead(const Patterns *patterns, uint32_t candidate,
     return chance;
 }
 
-/* At least how often the likeliest candidate is wrong after every answer. To win, the truth must
- * stay ahead of its neighbours on each question, and those events are independent. Light candidates
- * and questions with several answers to come are given the benefit of the doubt. */
-static Status least_error(Task *task, const Focus *focus, double *error) {
+/* What any decision gets wrong, at least, even after every answer. */
+typedef struct {
+    double error;    /* how often it is not the truth */
+    double distance; /* on how many pairs */
+} Floor;
+
+/* To win, the truth must stay ahead of its neighbours on each question, and those events are
+ * independent; each failure is also a pair that is guessed wrong with all the others known. Light
+ * candidates and questions with several answers to come get the benefit of the doubt. */
+static Status floor_find(Task *task, const Focus *focus, Floor *least) {
     Patterns patterns;
     TRY(patterns_make(task, focus, &patterns));
-    *error = 0;
     for (uint32_t i = 0; i < focus->belief.count; i++) {
-        double right = *pattern_slot(&patterns, patterns.keys[i]) == i;
-        bool light = focus->belief.weights[i] * focus->belief.count < 0.05;
-        for (uint32_t q = 0; q < focus->question_count && right > 0 && !light; q++)
-            if (focus->questions[q].open == 1)
-                right *= chance_to_stay_ahead(&patterns, i, q);
-        *error += focus->belief.weights[i] * (1 - right);
+        double weight = focus->belief.weights[i];
+        bool heaviest = *pattern_slot(&patterns, patterns.keys[i]) == i;
+        bool counts = heaviest && weight * focus->belief.count >= 0.05;
+        double right = heaviest;
+        for (uint32_t q = 0; q < focus->question_count && counts; q++) {
+            double chance =
+                focus->questions[q].open > 1 ? 1 : chance_to_stay_ahead(&patterns, i, q);
+            right *= chance;
+            least->distance += weight * (1 - chance);
+        }
+        least->error += weight * (1 - right);
     }
     return STATUS_OK;
 }
@@ -138,9 +148,11 @@ Status bound_below(Task *task, const Focus *focus, double *bound) {
     double loss = focus->unavoidable, informed = 0;
     /* Distinct candidates differ on a pair at least, so SHD is never below the 0/1 loss. */
     if (focus->problem->loss.kind != LOSS_MATRIX) {
-        TRY(least_error(task, focus, &loss));
+        Floor least = {0};
+        TRY(floor_find(task, focus, &least));
+        loss = fmax(least.error, focus->problem->loss.kind == LOSS_SHD ? least.distance : 0);
         if (nat_price > 0 && nat_price < INFINITY)
-            informed = fano_bound(focus, nat_price, loss);
+            informed = fano_bound(focus, nat_price, least.error);
     }
     *bound = fmin(focus->stop, fmax(cheapest + loss, informed));
     return STATUS_OK;

@@ -3,9 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/policy/focus.h"
 #include "core/policy/memory.h"
+#include "core/policy/shortlist.h"
 #include "core/policy/solve.h"
+#include "core/policy/worth.h"
 
 /* The opening's cost is the promise for the whole session, and no answer waits behind it. */
 #define OPENING_EFFORT 8.0
@@ -14,8 +15,7 @@
 #define NEGLIGIBLE_STAKE (1e-11 / POLICY_MAX_CANDIDATES)
 
 enum {
-    ROUNDED_BITS = 18,    /* of a double's 52 */
-    APPRAISED_PAIRS = 32, /* policy_worths looks ahead from this many */
+    ROUNDED_BITS = 18 /* of a double's 52, where there are too many questions to be exact */
 };
 
 const char *const order_names[] = {"best", "ranked"};
@@ -130,7 +130,7 @@ static Status make_canonical(Task *task, const Policy *policy, const Situation *
     NEED(task, belief);
     uint32_t *ranking = (uint32_t *)(belief + count);
     uint8_t *open = (uint8_t *)(ranking + pairs);
-    bool rounded = count_open(policy, situation) > SOLVE_EXACT_QUESTIONS;
+    bool rounded = count_open(policy, situation) > EXACT_QUESTIONS;
     for (size_t i = 0; i < count; i++) {
         double weight = situation->belief[i];
         belief[i] = weight < policy->negligible ? 0 : rounded ? round_off(weight) : weight;
@@ -167,32 +167,6 @@ Status policy_advise(Task *task, Policy *policy, const Situation *situation, Adv
     return STATUS_OK;
 }
 
-typedef struct {
-    Situation situation;
-    double chance;
-} Outcome;
-
-/* Where one answer leads. The situation is not usable if its chance is 0. */
-static Status outcome_of(Task *task, const PolicyProblem *problem, const Situation *situation,
-                         uint32_t pair, Finding answer, Outcome *outcome) {
-    const uint8_t *links = holds_of_pair(&problem->holds, pair);
-    double *belief, chance = 0;
-    uint8_t *open;
-    ALLOC_RAW(task, belief, problem->holds.candidates);
-    ALLOC_RAW(task, open, problem->holds.pairs);
-    for (uint32_t i = 0; i < problem->holds.candidates; i++) {
-        belief[i] =
-            situation->belief[i] * finding_likelihood(answer, links[i], problem->reliability);
-        chance += belief[i];
-    }
-    for (uint32_t i = 0; i < problem->holds.candidates && chance > 0; i++)
-        belief[i] /= chance;
-    memcpy(open, situation->open, problem->holds.pairs);
-    open[pair]--;
-    *outcome = (Outcome){{belief, open, situation->ranking}, chance};
-    return STATUS_OK;
-}
-
 Status policy_prepare(Task *task, Policy *policy, const Situation *start, uint32_t count) {
     ArenaMark mark = arena_mark(task->arena);
     LIST(Outcome) frontier = {0};
@@ -208,8 +182,8 @@ Status policy_prepare(Task *task, Policy *policy, const Situation *start, uint32
         memory_keep(&policy->memory, found);
         for (Finding answer = 0; found.advice.action == ACTION_ASK && answer <= FINDING_BACKWARD;
              answer++) {
-            TRY(outcome_of(task, &policy->problem, &here.situation, found.advice.pair, answer,
-                           &next));
+            TRY(situation_after(task, &policy->problem, &here.situation, found.advice.pair, answer,
+                                &next));
             if (next.chance > 0)
                 PUSH(task, &frontier, (Outcome){next.situation, next.chance * here.chance});
         }
@@ -219,72 +193,12 @@ Status policy_prepare(Task *task, Policy *policy, const Situation *start, uint32
     return STATUS_OK;
 }
 
-typedef struct {
-    const Policy *policy;
-    const Situation *situation;
-    QuestionWorth *worths;
-} Appraisal;
-
-static Status appraise(Task *task, void *context, size_t index) {
-    const Appraisal *appraisal = context;
-    const PolicyProblem *problem = &appraisal->policy->problem;
-    QuestionWorth *worth = &appraisal->worths[index];
-    double cost = problem->costs[worth->pair];
-    for (Finding answer = 0; answer <= FINDING_BACKWARD; answer++) {
-        Outcome outcome;
-        Advice advice;
-        TRY(outcome_of(task, problem, appraisal->situation, worth->pair, answer, &outcome));
-        if (!(outcome.chance > 0))
-            continue;
-        TRY(solve_situation(task, problem, &outcome.situation, 1, &advice));
-        cost += outcome.chance * advice.expected_cost;
-    }
-    worth->expected_cost = fmin(worth->expected_cost, cost);
-    return STATUS_OK;
-}
-
-static int by_falling_worth(const void *a, const void *b) {
-    const QuestionWorth *first = a, *second = b;
-    if (first->worth != second->worth)
-        return first->worth > second->worth ? -1 : 1;
-    return first->pair < second->pair ? -1 : 1;
-}
-
-/* Any question can be asked first and its answer set aside until the advised plan wants it, which
- * bounds its cost. For now `worth` holds its gain for its price, to choose which to look into. */
-static Status list_open(Task *task, const Focus *focus, const Situation *situation,
-                        const Advice *advice, QuestionWorths *worths) {
-    double promise[POLICY_MAX_PAIRS] = {0};
-    for (const Question *q = focus->questions; q < focus->questions + focus->question_count; q++)
-        if (focus->stop > focus->unavoidable)
-            promise[q->pair] = focus_gain(focus, q->mass) / focus_price(focus, q->cost);
-    *worths = (QuestionWorths){0};
-    RESERVE(task, worths, focus->holds.pairs);
-    for (uint32_t pair = 0; pair < focus->holds.pairs; pair++) {
-        bool advised = advice->action == ACTION_ASK && advice->pair == pair;
-        double cost = advice->expected_cost + (advised ? 0 : focus->problem->costs[pair]);
-        if (situation->open[pair])
-            worths->items[worths->count++] = (QuestionWorth){pair, cost, promise[pair]};
-    }
-    qsort(worths->items, worths->count, sizeof *worths->items, by_falling_worth);
-    return STATUS_OK;
-}
-
 Status policy_worths(Task *task, Policy *policy, const Situation *situation,
                      QuestionWorths *worths) {
     Situation canonical;
     XXH128_hash_t key;
     Advice advice;
-    Focus focus;
     TRY(policy_advise(task, policy, situation, &advice));
     TRY(make_canonical(task, policy, situation, &canonical, &key));
-    TRY(focus_make(task, &policy->problem, &canonical, &focus));
-    TRY(list_open(task, &focus, situation, &advice, worths));
-    Appraisal appraisal = {policy, &canonical, worths->items};
-    size_t count = worths->count < APPRAISED_PAIRS ? worths->count : APPRAISED_PAIRS;
-    TRY(task_parallel(task, count, appraise, &appraisal));
-    for (size_t i = 0; i < worths->count; i++)
-        worths->items[i].worth = focus.stop - worths->items[i].expected_cost;
-    qsort(worths->items, worths->count, sizeof *worths->items, by_falling_worth);
-    return STATUS_OK;
+    return worths_find(task, &policy->problem, &canonical, &advice, worths);
 }

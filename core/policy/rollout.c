@@ -29,8 +29,8 @@ typedef struct {
 
 typedef struct {
     Tracker *tracker;
-    Stage *stage; /* where the present path stands */
-    Stage *stack; /* by the number of answers on this part; reserved on first use */
+    Stage
+        *stage; /* where the present path stands, in a stack whose room is reserved on first use */
 } Track;
 
 typedef struct {
@@ -130,10 +130,13 @@ static void rule_record(Rule *rule, const Branch *branch, double cost) {
     rule->joint_jumps += cost_jump * luck_jump;
 }
 
-/* Luck is known to average 0, so what the sample owes to it is taken out: a control variate. */
-static Plan rule_estimate(const Rule *rule, double paths) {
-    double slope = rule->luck_jumps > 1e-9 ? rule->joint_jumps / rule->luck_jumps : 0;
-    double jumps = fmax(rule->cost_jumps - slope * rule->joint_jumps, 0);
+/* Luck is known to average 0, so what the sample owes to it is taken out: a control variate. A
+ * sample whose luck hardly varies could fit any slope, so it is kept to what makes sense. */
+static Plan rule_estimate(const Rule *rule, double paths, double stake) {
+    double fitted = rule->luck_jumps > 1e-9 ? rule->joint_jumps / rule->luck_jumps : 0;
+    double slope = fmin(fmax(fitted, -2 * stake), 0);
+    double jumps =
+        fmax(rule->cost_jumps - slope * (2 * rule->joint_jumps - slope * rule->luck_jumps), 0);
     return (Plan){.asks = true,
                   .cost = (rule->cost - slope * rule->luck) / paths,
                   .margin = 2 * sqrt(jumps / 2) / paths,
@@ -170,7 +173,8 @@ static void divide_paths(Sampler *sampler, const Branch *branch, const double *s
     double drawn = alone ? random_unit(&sampler->random) : 0, reached = 0;
     for (int answer = 0; answer < ANSWER_COUNT; answer++) {
         reached += shares[answer];
-        if (answer == FINDING_BACKWARD || (answer == FINDING_FORWARD && !shares[FINDING_BACKWARD]))
+        if (answer == FINDING_BACKWARD ||
+            (answer == FINDING_FORWARD && shares[FINDING_BACKWARD] == 0))
             ends[answer] = branch->end_path;
         else if (alone)
             ends[answer] = branch->first_path + (drawn < reached);
@@ -230,7 +234,7 @@ static Status follow(Sampler *sampler, Branch branch) {
     return ask(sampler, &branch, choice);
 }
 
-/* Walks `paths` paths, and then keeps only the rules up to the one after the cheapest. */
+/* Walks `paths` paths, and then gives up the rules that go on far longer than the cheapest. */
 static Status sample(Sampler *sampler, uint32_t paths, Plan *plan) {
     Rule *rules = sampler->rules;
     for (uint32_t r = 0; r < sampler->rule_count; r++)
@@ -239,13 +243,14 @@ static Status sample(Sampler *sampler, uint32_t paths, Plan *plan) {
     TRY(follow(sampler, (Branch){.length = paths, .end_path = paths, .kept = sampler->kept}));
     uint32_t best = 0;
     for (uint32_t r = 0; r < sampler->rule_count; r++) {
-        Plan estimate = rule_estimate(&rules[r], paths);
+        Plan estimate = rule_estimate(&rules[r], paths, sampler->stake);
         if (r == 0 || estimate.cost <= plan->cost) {
             best = r;
             *plan = estimate;
         }
     }
-    sampler->rule_count = best + 2 < sampler->rule_count ? best + 2 : sampler->rule_count;
+    uint32_t keep = best + (paths < TRUSTED_PATHS ? 4 : 2);
+    sampler->rule_count = keep < sampler->rule_count ? keep : sampler->rule_count;
     plan->cost += plan->margin;
     return STATUS_OK;
 }
@@ -254,9 +259,8 @@ static Status add_track(Sampler *sampler, const Part *part) {
     const Focus *focus = sampler->focus;
     Track *track = &sampler->tracks[sampler->track_count++];
     double dropped;
-    ALLOC(sampler->task, track->stack,
+    ALLOC(sampler->task, track->stage,
           (focus->open < MOST_QUESTIONS ? focus->open : MOST_QUESTIONS) + 1);
-    track->stage = track->stack;
     TRY(tracker_new(sampler->task, focus, part, &sampler->work, &track->tracker, track->stage,
                     &dropped));
     sampler->kept *= 1 - dropped;

@@ -16,7 +16,7 @@ typedef struct {
  * exactly, so there the gain must be below rounding. */
 static bool is_negligible(const Focus *focus, const Question *question) {
     double most = question_doubt(question) * focus->worst;
-    return most <= (focus->open > 7 ? 1e-3 * question->cost : COST_TIE / 8);
+    return most <= (focus->open > EXACT_QUESTIONS ? 1e-3 * question->cost : COST_TIE / 8);
 }
 
 /* Swapping the ends of a pair changes nothing, so either orientation may match. */
@@ -62,7 +62,7 @@ static Status value_of_knowing(Task *task, const Focus *focus, const Question *q
 static Status question_promise(Task *task, const Focus *focus, const Question *question,
                                double *promise) {
     double value = 0;
-    if (focus->problem->loss.kind == LOSS_MATRIX && focus->open > 7)
+    if (focus->problem->loss.kind == LOSS_MATRIX && focus->open > EXACT_QUESTIONS)
         TRY(value_of_knowing(task, focus, question, &value));
     double gain = focus_gain(focus, question->mass) * (focus->stop - focus->unavoidable);
     *promise = (gain + value) / focus_price(focus, question->cost);
@@ -105,19 +105,19 @@ static Group *most_promising(Group *groups, uint32_t count, size_t states, size_
 
 static Status choose_freely(Task *task, const Focus *focus, size_t room, Shortlist *list,
                             bool *taken) {
-    Group *groups, *group, *chosen[SHORTLIST_MAX_TOPICS];
-    uint32_t *group_of, count = 0;
+    Group *groups, *group;
+    uint32_t *group_of, count = 0, chosen[SHORTLIST_MAX_TOPICS] = {0};
     ALLOC_RAW(task, groups, focus->question_count);
     ALLOC(task, group_of, focus->question_count);
     TRY(group_questions(task, focus, groups, &count, group_of));
     while ((group = most_promising(groups, count, list->states, room))) {
         if (!group->topic.depth)
-            chosen[list->count++] = group;
+            chosen[list->count++] = (uint32_t)(group - groups);
         list->states = states_with_one_more(list->states, group->topic.depth++);
         group->promise *= REPEAT_DISCOUNT;
     }
     for (uint32_t t = 0; t < list->count; t++)
-        list->topics[t] = chosen[t]->topic;
+        list->topics[t] = groups[chosen[t]].topic;
     for (uint32_t q = 0; q < focus->question_count; q++)
         taken[q] = !is_negligible(focus, &focus->questions[q]) &&
                    groups[group_of[q]].topic.depth == groups[group_of[q]].open;

@@ -5,7 +5,8 @@
 
 enum {
     SHORTLIST_MAX_TOPICS = 12,
-    STATES_OF_SEVEN = 1 << 14, /* enough for any seven questions */
+    EXACT_QUESTIONS = 7,                     /* so many open questions are always solved exactly, */
+    EXACT_STATES = 1 << 2 * EXACT_QUESTIONS, /* in at most so many states */
 };
 
 /* Questions that are interchangeable: one pair's sources, and pairs of one cost that split the

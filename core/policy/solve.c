@@ -58,8 +58,7 @@ static Status search_sampled(Task *task, const Focus *focus, double effort, Prog
 
 static Status search_whole(Task *task, const Focus *focus, double effort, Progress *progress) {
     size_t most = affordable_states(focus, effort);
-    size_t room =
-        focus->open <= SOLVE_EXACT_QUESTIONS || most > STATES_OF_SEVEN ? STATES_OF_SEVEN : most;
+    size_t room = focus->open <= EXACT_QUESTIONS || most > EXACT_STATES ? EXACT_STATES : most;
     Shortlist shortlist;
     TRY(shortlist_make(task, focus, room, &shortlist));
     TRY(search_shortlist(task, focus, &shortlist, progress));

@@ -3,10 +3,6 @@
 
 #include "core/policy/policy.h"
 
-enum {
-    SOLVE_EXACT_QUESTIONS = 7 /* this many open questions are always solved exactly */
-};
-
 /* `effort` scales the work that may go into a situation that is not solved exactly; at 1 that is
  * about two milliseconds. It leaves nothing in the arena. */
 Status solve_situation(Task *task, const PolicyProblem *problem, const Situation *situation,

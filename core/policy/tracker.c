@@ -154,7 +154,7 @@ double tracker_advance(Tracker *tracker, const Stage *stage, uint32_t column, Fi
     next->count = (uint32_t)(kept - next->shares);
     find_top(next, heaviest);
     find_gains(tracker, next, COARSE_UNITS);
-    *tracker->work += 2 * stage->count + 30;
+    *tracker->work += 2 * (uint64_t)stage->count + 30;
     return dropped;
 }
 
@@ -189,7 +189,7 @@ static double least_by_matrix(Tracker *tracker, const Stage *stage) {
         tracker->members[i] = tracker->focus->belief.members[stage->shares[i].variant];
         tracker->weights[i] = stage->shares[i].weight;
     }
-    *tracker->work += stage->count * (problem->holds.candidates / 4 + 2);
+    *tracker->work += (uint64_t)stage->count * (problem->holds.candidates / 4 + 2);
     Weighted belief = {tracker->members, tracker->weights, stage->count};
     return loss_least(&problem->loss, &problem->holds, belief, tracker->losses);
 }

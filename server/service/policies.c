@@ -158,6 +158,12 @@ Status policies_acquire(Task *task, Service *service, const PolicyProblem *probl
     return status;
 }
 
+/* Fewer of a larger problem, so that solving ahead takes a few tens of milliseconds. */
+static uint32_t situations_ahead(const Holds *holds) {
+    uint32_t count = 120000 / (holds->candidates * holds->pairs + 1);
+    return count < 4 ? 4 : count > 64 ? 64 : count;
+}
+
 Status policies_solve_ahead(Task *task, Service *service, const PolicyProblem *problem,
                             const Situation *start, Origin *origin) {
     TRY(policy_check(task, problem));
@@ -165,7 +171,7 @@ Status policies_solve_ahead(Task *task, Service *service, const PolicyProblem *p
     Status found = read_plans(task, service, saving.id.text, &saving.record.plans);
     if (found != STATUS_OK && found != STATUS_NOT_FOUND)
         return found;
-    TRY(extend_plans(task, problem, start, POLICIES_SOLVED_AHEAD, &saving.record));
+    TRY(extend_plans(task, problem, start, situations_ahead(&problem->holds), &saving.record));
     snprintf(origin->receipt.id, sizeof origin->receipt.id, "%s", saving.id.text);
     origin->receipt.number = found == STATUS_OK;
     return store_commit(task, service->store,

@@ -7,8 +7,7 @@
 #include "server/service/service.h"
 
 enum {
-    POLICIES_MAX = 1000,        /* in the database; the oldest makes room */
-    POLICIES_SOLVED_AHEAD = 64, /* situations, by policies_solve_ahead */
+    POLICIES_MAX = 1000 /* in the database; the oldest makes room */
 };
 
 extern const Kind policy_kind;
