@@ -82,14 +82,16 @@ static Status turn_stretch(Task *task, void *context, size_t index) {
 Status bands_new(Task *task, const uint64_t *const *vectors, size_t count, size_t words,
                  Bands *bands) {
     size_t rows = 64 * words;
-    Builder builder = {vectors, count, words, round_up(count, STRIP_SLOTS) / 8};
-    TRY(task_afford(task, (double)rows * (double)builder.stride, "The index of these rows"));
-    ALLOC_RAW(task, builder.bytes, rows * builder.stride);
+    /* No band straddles two cache lines. */
+    size_t stride = round_up(count, count <= STRIP_SLOTS ? STRIP_SLOTS : BAND_SLOTS) / 8;
+    Builder builder = {vectors, count, words, stride};
+    TRY(task_afford(task, (double)rows * (double)stride, "The index of these rows"));
+    ALLOC_RAW(task, builder.bytes, rows * stride);
     bands->count = round_up(count, BAND_SLOTS) / BAND_SLOTS;
     ALLOC_RAW(task, bands->items, bands->count);
     for (size_t slot = 0; slot < count; slot += BAND_SLOTS)
         bands->items[slot / BAND_SLOTS] =
-            (Band){builder.bytes + slot / 8, builder.stride, (uint32_t)(rows - 1),
+            (Band){builder.bytes + slot / 8, stride, (uint32_t)(rows - 1),
                    (uint32_t)smaller(round_up(count - slot, STRIP_BYTES), BAND_SLOTS)};
     return task_parallel(task, round_up(words, TASK_WORDS) / TASK_WORDS, turn_stretch, &builder);
 }

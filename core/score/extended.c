@@ -1,5 +1,5 @@
 /* The terms of all the sets that are one variable larger than a given one. */
-#include "core/score/terms.h"
+#include "core/score/extension_cache.h"
 
 enum {
     /* A set with more counts than this is done a slice of its cells at a time, and not kept. */
@@ -133,59 +133,6 @@ static Status sums_init(Task *task, Scorer *scorer, const TermSet *set, uint64_t
     return STATUS_OK;
 }
 
-/* A set's counts as they are cached: the order in which its variables split the rows, then, from
- * the next multiple of 32 bytes, the extender's counts for each cell. */
-typedef struct {
-    const Node *order;
-    const uint64_t *counts;
-    uint32_t depth;
-} Extension;
-
-static size_t order_bytes(uint32_t count) {
-    return (count * sizeof(Node) + 31) / 32 * 32;
-}
-
-static Status extension_key(Task *task, TermSet set, Bytes *key) {
-    set.child_states = 0;
-    return term_set_key(task, &set, KEY_EXTENDED, key);
-}
-
-/* Leaves `found` as it is, if the set's counts are not cached. */
-static Status recall(Task *task, Scorer *scorer, const TermSet *set, Extension *found) {
-    Bytes key;
-    const void *kept;
-    TRY(extension_key(task, *set, &key));
-    TRY(memo_get(task, &scorer->extensions, key, &kept));
-    if (kept)
-        *found = (Extension){kept, (const uint64_t *)((const char *)kept + order_bytes(set->count)),
-                             set->count};
-    return STATUS_OK;
-}
-
-static Status recall_without(Task *task, Scorer *scorer, const TermSet *set, size_t position,
-                             Extension *found) {
-    TermSet smaller;
-    TRY(term_set_without(task, set, position, &smaller));
-    return recall(task, scorer, &smaller, found);
-}
-
-/* The largest subset whose counts are at hand, among those that are likely to be. */
-static Status find_base(Task *task, Scorer *scorer, const TermSet *set, Node newest,
-                        Extension *base) {
-    *base = (Extension){0};
-    if (set->child_states)
-        TRY(recall(task, scorer, set, base));
-    for (size_t i = 0; i < set->count && !base->counts; i++)
-        if (set->nodes[i] == newest)
-            TRY(recall_without(task, scorer, set, i, base));
-    for (size_t i = 0; i < set->count && !base->counts; i++)
-        if (set->nodes[i] != newest)
-            TRY(recall_without(task, scorer, set, i, base));
-    for (size_t i = 0; i < set->count && !base->counts; i++)
-        TRY(recall(task, scorer, &(TermSet){set->nodes + i, 1, set->observed}, base));
-    return STATUS_OK;
-}
-
 /* The base's variables in its own order, then the set's others. */
 static void order_after(const TermSet *set, const Extension *base, Node *order) {
     uint32_t placed = 0;
@@ -203,20 +150,16 @@ static void order_after(const TermSet *set, const Extension *base, Node *order) 
 static Status add_whole(Task *task, Scorer *scorer, const TermSet *set, const Node *order,
                         const Partition *partition, const Extension *base, const Sums *sums) {
     const Extender *extender = &scorer->extender;
-    size_t size = order_bytes(set->count) + partition->count * extender->width * sizeof(uint64_t);
-    char *record;
-    ALLOC_RAW(task, record, size);
-    memcpy(record, order, set->count * sizeof *order);
-    uint64_t *counts = (uint64_t *)(record + order_bytes(set->count));
+    uint64_t *counts;
+    ALLOC_RAW(task, counts, partition->count * extender->width);
     TRY(base->counts
             ? extend_refinement(task, extender, partition, base->depth, base->counts, counts)
             : extend_parts(task, extender, partition->parts, partition->count, counts));
     add_cells(sums, partition->parts, partition->count, counts);
     if (base->counts && base->depth == set->count)
         return STATUS_OK;
-    Bytes key;
-    TRY(extension_key(task, *set, &key));
-    return memo_put(task, &scorer->extensions, key, (Bytes){record, size});
+    return extension_keep(task, scorer, set,
+                          &(Extension){order, set->count, partition->count, counts});
 }
 
 static Status add_in_slices(Task *task, Partition *partition, const Sums *sums) {
@@ -254,7 +197,7 @@ static Status start_sums(Task *task, Scorer *scorer, const TermSet *set, const P
 static Status compute(Task *task, Scorer *scorer, const TermSet *set, Node newest,
                       const Score **terms) {
     Extension base;
-    TRY(find_base(task, scorer, set, newest, &base));
+    TRY(extension_recall(task, scorer, set, newest, &base));
     Node *order;
     ALLOC_RAW(task, order, set->count);
     order_after(set, &base, order);
