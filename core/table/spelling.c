@@ -8,6 +8,10 @@
 
 #include "core/table/number.h"
 
+enum {
+    MAX_SHOWN = 80
+};
+
 /* The size of the character at `at` if it is white space, else 0. */
 static size_t space_at(const char *at, const char *end) {
     if ((uint8_t)*at < 0x80)
@@ -64,4 +68,70 @@ Status spelling_key(Task *task, Bytes text, bool fold, Bytes *key) {
     Status status = string_copy(task, (Bytes){(const char *)normal, key->size}, &key->data);
     free(normal);
     return status;
+}
+
+/* A run of letters. */
+typedef struct {
+    size_t length;
+    bool regular; /* all letters after the first are in one case */
+    bool alleles; /* one letter repeated, or letters in pairs: AAA, aabb */
+} Run;
+
+static Run read_run(const uint8_t **at, const uint8_t *end) {
+    Run run = {.regular = true};
+    bool repeated = true, paired = true;
+    for (ucs4_t letter, previous = 0; *at < end; previous = letter, run.length++) {
+        *at += u8_mbtouc(&letter, *at, (size_t)(end - *at));
+        if (!uc_is_alpha(letter))
+            break;
+        bool same = uc_tolower(letter) == uc_tolower(previous);
+        repeated &= same || run.length == 0;
+        paired &= same || run.length % 2 == 0;
+        run.regular &= run.length < 2 || uc_is_upper(letter) == uc_is_upper(previous);
+    }
+    run.alleles = repeated || (paired && run.length % 2 == 0);
+    return run;
+}
+
+static bool is_short_word(Bytes text) {
+    static const char *const words[] = {"no", "ok", "on", "up", "ja", "si", "sí",
+                                        "sì", "da", "ne", "ei", "да", "ні"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        int order;
+        if (u8_casecmp((const uint8_t *)text.data, text.size, (const uint8_t *)words[i],
+                       strlen(words[i]), NULL, UNINORM_NFC, &order) == 0 &&
+            order == 0)
+            return true;
+    }
+    return false;
+}
+
+bool spelling_is_word(Bytes text) {
+    const uint8_t *at = (const uint8_t *)text.data;
+    for (const uint8_t *end = at + text.size; at < end;) {
+        Run run = read_run(&at, end);
+        if (!run.alleles && run.length >= (run.regular ? 3 : 5))
+            return true;
+    }
+    return is_short_word(text);
+}
+
+Status spelling_check(Task *task, Bytes text) {
+    if (memchr(text.data, '\0', text.size))
+        return FAIL(task, INVALID,
+                    "The text holds a NUL byte. Remove it or, if the file is UTF-16 (Excel's "
+                    "\"Unicode Text\"), add ?charset=utf-16.");
+    if (!is_ascii(text) && u8_check((const uint8_t *)text.data, text.size))
+        return FAIL(task, INVALID,
+                    "The text is not UTF-8. Name its encoding with ?charset=: Excel's \"CSV\" "
+                    "needs charset=windows-1252 (in western languages; charset=macintosh from an "
+                    "older Mac), and its \"Unicode Text\" charset=utf-16.");
+    return STATUS_OK;
+}
+
+int spelling_shown_size(Bytes text) {
+    size_t size = text.size < MAX_SHOWN ? text.size : MAX_SHOWN;
+    while (size > 0 && size < text.size && (text.data[size] & 0xC0) == 0x80)
+        size--;
+    return (int)size;
 }

@@ -9,3 +9,17 @@ Bytes spelling_trim(Bytes text);
 /* Text that all spellings of a value share, ending with a NUL: a number's plain form, else the
  * text with its accents composed and, if `fold`, its letter case folded. */
 Status spelling_key(Task *task, Bytes text, bool fold, Bytes *key);
+
+/* Whether letter case is unlikely to carry meaning: true of No, YES and Type 2, not of aa or mM. */
+bool spelling_is_word(Bytes text);
+
+/* INVALID unless the text is UTF-8 without a NUL. */
+Status spelling_check(Task *task, Bytes text);
+
+/* The arguments of "%.*s" for as much of a value as a message should show. */
+#define SHOWN(text) spelling_shown_size(text), (text).data
+int spelling_shown_size(Bytes text);
+
+static inline bool spelling_equal(Bytes a, Bytes b) {
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+}

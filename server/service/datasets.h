@@ -3,9 +3,12 @@
 #pragma once
 
 #include "core/table/view.h"
+#include "server/service/cache.h"
 
-typedef struct Service Service;
 typedef struct Dataset Dataset;
+
+/* Announced after every change. */
+extern const Kind dataset_kind;
 
 /* Says which rows a result belongs to. */
 typedef struct {
@@ -43,8 +46,11 @@ Status dataset_view(Task *task, Dataset *dataset, const Names *names, size_t fir
 Status dataset_snapshot(Task *task, Service *service, const char *id, View *view,
                         DatasetStamp *stamp);
 
-/* Sets the one function that hears of every change to any dataset's rows or treatment, once it
- * shows in views. It runs on any thread, the writer's included, so it must only take note. Call
- * this before requests are served. */
-typedef void DatasetListener(void *context, const char *id);
-void datasets_listen(Service *service, DatasetListener *listener, void *context);
+/* Every row, with the columns of these names read as someone else's variables: each value goes
+ * through variable_find_state, so a raw number falls by their cuts and not by the dataset's own.
+ * Only their states and cuts are read, and the view borrows them. */
+Status dataset_view_as(Task *task, Dataset *dataset, Names names, const Variable *variables,
+                       View *view);
+
+/* Deletes what interrupted uploads left behind. Call it before requests are served. */
+Status datasets_sweep(Task *task, Service *service);

@@ -1,0 +1,165 @@
+#include "core/format/csv.h"
+
+#include <endian.h>
+
+#include "core/format/csv_field.h"
+#include "core/table/spelling.h"
+
+enum {
+    BLOCK = 64
+};
+
+typedef enum {
+    QUOTES_NONE,
+    QUOTES_OPEN,
+    QUOTES_CLOSED
+} Quotes;
+
+typedef struct {
+    const char *field; /* where the present field starts */
+    Quotes quotes;
+    size_t line, quote_line;
+    const char *line_end; /* once the record's end is found */
+} Scan;
+
+/* Bit i says that byte i is a separator, a quote or a line end. Compilers vectorise the first
+ * loop, and the multiplication gathers eight flags into a byte. */
+static uint64_t find_specials(const char *block, char separator) {
+    uint8_t flags[BLOCK];
+    for (size_t i = 0; i < BLOCK; i++)
+        flags[i] =
+            (block[i] == separator) | (block[i] == '"') | (block[i] == '\n') | (block[i] == '\r');
+    uint64_t mask = 0;
+    for (size_t i = 0; i < BLOCK; i += 8) {
+        uint64_t word;
+        memcpy(&word, flags + i, sizeof word);
+        mask |= (le64toh(word) * 0x0102040810204080 >> 56) << i;
+    }
+    return mask;
+}
+
+/* A quote inside a bare field, as in 5", is text. */
+static void pass_quote(Scan *scan, const char *at) {
+    if (scan->quotes != QUOTES_NONE) {
+        scan->quotes = scan->quotes == QUOTES_OPEN ? QUOTES_CLOSED : QUOTES_OPEN;
+        return;
+    }
+    while (at > scan->field && (at[-1] == ' ' || at[-1] == '\t'))
+        at--;
+    if (at == scan->field) {
+        scan->quotes = QUOTES_OPEN;
+        scan->quote_line = scan->line;
+    }
+}
+
+/* Returns how many fields end in the block. */
+static size_t scan_block(Scan *scan, const char *block, char separator, Bytes *fields) {
+    size_t count = 0;
+    for (uint64_t mask = find_specials(block, separator); mask; mask &= mask - 1) {
+        const char *at = block + __builtin_ctzll(mask);
+        if (*at == '"') {
+            pass_quote(scan, at);
+        } else if (scan->quotes == QUOTES_OPEN) {
+            scan->line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+        } else {
+            fields[count++] = (Bytes){scan->field, (size_t)(at - scan->field)};
+            scan->field = at + 1;
+            scan->quotes = QUOTES_NONE;
+            if (*at != separator) {
+                scan->line_end = at;
+                break;
+            }
+        }
+    }
+    return count;
+}
+
+static Status scan_record(Task *task, CsvReader *reader, Scan *result) {
+    Bytes rest = window_rest(&reader->window);
+    Scan scan = {.field = rest.data, .line = reader->line};
+    reader->fields.count = 0;
+    for (size_t at = 0; at < rest.size && !scan.line_end; at += BLOCK) {
+        if (reader->fields.count > CSV_MAX_FIELDS)
+            return FAIL(task, LIMIT,
+                        "Line %zu has more than the limit of %d fields. If the line ends were "
+                        "lost, send the file with curl --data-binary, since -d strips them.",
+                        reader->line, CSV_MAX_FIELDS);
+        RESERVE(task, &reader->fields, BLOCK + 1);
+        reader->fields.count += scan_block(&scan, rest.data + at, reader->separator,
+                                           reader->fields.items + reader->fields.count);
+    }
+    *result = scan;
+    return STATUS_OK;
+}
+
+static Status refuse_open_quote(Task *task, const Scan *scan) {
+    return FAIL(task, INVALID,
+                "The quote that opens on line %zu is not closed. Close it, and double each quote "
+                "inside a quoted value.",
+                scan->quote_line);
+}
+
+/* The last line may lack its end. */
+static Status end_record(Task *task, CsvReader *reader, const Scan *scan) {
+    Bytes rest = window_rest(&reader->window);
+    const char *next = rest.data + rest.size;
+    if (scan->quotes == QUOTES_OPEN)
+        return refuse_open_quote(task, scan);
+    if (scan->line_end)
+        next = scan->line_end + 1 + (scan->line_end[0] == '\r' && scan->line_end[1] == '\n');
+    else if (rest.size)
+        PUSH(task, &reader->fields, (Bytes){scan->field, (size_t)(next - scan->field)});
+    reader->window.at += (size_t)(next - rest.data);
+    reader->last_line = scan->line;
+    return STATUS_OK;
+}
+
+Status csv_next(Task *task, CsvReader *reader) {
+    reader->line = reader->last_line + 1;
+    for (;;) {
+        Scan scan;
+        TRY(scan_record(task, reader, &scan));
+        Bytes rest = window_rest(&reader->window);
+        /* A line end at the very end may be the first half of CR LF. */
+        if (reader->window.ended || (scan.line_end && scan.line_end + 1 < rest.data + rest.size))
+            return end_record(task, reader, &scan);
+        if (scan.quotes == QUOTES_OPEN && rest.size >= WINDOW_MAX_RECORD)
+            return refuse_open_quote(task, &scan);
+        TRY(window_refill(task, &reader->window));
+    }
+}
+
+static Status unquote(Task *task, Text *scratch, Bytes *text) {
+    scratch->count = 0;
+    RESERVE(task, scratch, text->size);
+    for (size_t at = 1; at < text->size; at++) {
+        if (text->data[at] == '"') {
+            if (++at == text->size) {
+                *text = spelling_trim(text_bytes(scratch));
+                return STATUS_OK;
+            }
+            if (text->data[at] != '"')
+                break;
+        }
+        scratch->items[scratch->count++] = text->data[at];
+    }
+    return FAIL(task, INVALID,
+                "A quote is not closed at the end of its field. Close it, and double each quote "
+                "inside a quoted value.");
+}
+
+Status csv_value(Task *task, CsvReader *reader, Bytes field, Bytes *value) {
+    TRY(spelling_check(task, field));
+    *value = spelling_trim(field);
+    if (value->size && value->data[0] == '"')
+        TRY(unquote(task, &reader->scratch, value));
+    *value = csv_field_unguard(*value);
+    return STATUS_OK;
+}
+
+bool csv_field_is_blank(Bytes field) {
+    Bytes text = spelling_trim(field);
+    if (text.size >= 2 && text.data[0] == '"' && text.data[text.size - 1] == '"')
+        text = spelling_trim((Bytes){text.data + 1, text.size - 2});
+    return text.size == 0;
+}
