@@ -140,7 +140,8 @@ def test_listed_origins_get_cors_on_replies_errors_and_streams(start, token_file
 
 def test_tls(start, tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test"
+    make += " -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*make.split(), "-keyout", key, "-out", certificate], check=True)
     daemon = start("--tls-cert", str(certificate), "--tls-key", str(key))
     trust = ssl.create_default_context(cafile=certificate)
