@@ -11,15 +11,19 @@ Status draft_node(Task *task, GraphDraft *draft, Bytes name, Node *node) {
     return STATUS_OK;
 }
 
-Status draft_edge(Task *task, GraphDraft *draft, Bytes from, Bytes to, bool directed) {
+Status draft_link(Task *task, GraphDraft *draft, Edge edge, bool directed) {
     if (draft->directed.count + draft->undirected.count == GRAPH_MAX_EDGES)
         return FAIL(task, LIMIT, "The graph has more than the limit of %d edges.", GRAPH_MAX_EDGES);
-    Edge edge;
-    TRY(draft_node(task, draft, from, &edge.from));
-    TRY(draft_node(task, draft, to, &edge.to));
     EdgeList *edges = directed ? &draft->directed : &draft->undirected;
     PUSH(task, edges, edge);
     return STATUS_OK;
+}
+
+Status draft_edge(Task *task, GraphDraft *draft, Bytes from, Bytes to, bool directed) {
+    Edge edge;
+    TRY(draft_node(task, draft, from, &edge.from));
+    TRY(draft_node(task, draft, to, &edge.to));
+    return draft_link(task, draft, edge, directed);
 }
 
 static void renumber(EdgeList *edges, const Node *numbers) {

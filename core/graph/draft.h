@@ -18,6 +18,8 @@ typedef struct {
 /* The node of that name, which is added if it is new. An empty name is INVALID. */
 Status draft_node(Task *task, GraphDraft *draft, Bytes name, Node *node);
 
+/* An edge between two of the draft's nodes, or between two names. */
+Status draft_link(Task *task, GraphDraft *draft, Edge edge, bool directed);
 Status draft_edge(Task *task, GraphDraft *draft, Bytes from, Bytes to, bool directed);
 
 /* An interner's keys in byte order, borrowed from it. */
