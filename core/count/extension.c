@@ -14,10 +14,6 @@ enum {
 static const double LIST_ROW_COST = 1.5, LIST_WORD_COST = 1, TALLY_CALL_COST = 100,
                     CROSS_CALL_COST = 6, HISTOGRAM_CELL_COST = 8;
 
-static uint32_t slots_of(const Variable *variable) {
-    return variable->state_count ? variable->state_count - 1 : 0;
-}
-
 static Status place_slots(Task *task, Extender *extender) {
     const Counter *counter = extender->counter;
     const View *view = counter->view;
@@ -154,11 +150,17 @@ typedef struct {
     size_t first, end, largest;
 } Group;
 
+static bool start_alike(const uint8_t *a, const uint8_t *b, size_t depth) {
+    while (depth > 0 && a[depth - 1] == b[depth - 1])
+        depth--;
+    return depth == 0;
+}
+
 static Group group_from(const Partition *partition, size_t depth, size_t first) {
     const uint8_t *states = partition->states + first * partition->width;
     Group group = {first, first + 1, first};
     for (; group.end < partition->count &&
-           memcmp(states, partition->states + group.end * partition->width, depth) == 0;
+           start_alike(states, partition->states + group.end * partition->width, depth);
          group.end++)
         if (partition->parts[group.end].size > partition->parts[group.largest].size)
             group.largest = group.end;

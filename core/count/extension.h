@@ -25,6 +25,10 @@ typedef struct {
     Bands bands; /* the same bits, row by row; none where masks are always cheaper */
 } Extender;
 
+static inline uint32_t slots_of(const Variable *variable) {
+    return variable->state_count ? variable->state_count - 1 : 0;
+}
+
 /* O(cells of the view). */
 Status extender_init(Task *task, Extender *extender, const Counter *counter);
 

@@ -22,5 +22,5 @@ Status partition_new(Task *task, const Counter *counter, const Node *nodes, size
 
 /* Whether a part of `size` rows is cheaper to split as a list than as a mask. */
 static inline bool part_is_sparse(const Counter *counter, size_t size) {
-    return size < counter->words * (1 + counter->weight_bit_count / 2);
+    return 2 * size < counter->words * (1 + counter->weight_bit_count / 2);
 }

@@ -6,6 +6,12 @@ enum {
 
 static const Move NO_MOVE = {SCORE_NONE};
 
+/* An added parent that changes nothing but rounding is no move. There can be any number of them, as
+ * for a child with one state, and a walk that took them as level ground would never get off it. */
+static bool is_idle(Score gain) {
+    return gain < SCORE_ONE >> 20 && gain > -(SCORE_ONE >> 20);
+}
+
 static bool has_room(const Climb *climb, Node child) {
     return climb->dag.parents[child].count < climb->knowledge->max_parents;
 }
@@ -21,7 +27,8 @@ static void offer_parents(ClimbNode *node, size_t word, uint64_t offered) {
     for (; offered; offered &= offered - 1) {
         Node x = (Node)(64 * word) + (Node)__builtin_ctzll(offered);
         Score gain = node->now.gains[x];
-        if (gain > node->best_gain || (gain == node->best_gain && x < node->best)) {
+        if (gain >= node->best_gain && (gain > node->best_gain || x < node->best) &&
+            !is_idle(gain)) {
             node->best_gain = gain;
             node->best = x;
         }
@@ -145,7 +152,7 @@ static void offer_edge(const Climb *climb, Edge edge, Move *best) {
     Score gain = climb->nodes[edge.to].now.gains[edge.from];
     if (node_set_has(&climb->dag.parents[edge.to], edge.from))
         offer_changes(climb, edge, gain, true, best);
-    else if (gain > best->gain && has_room(climb, edge.to) &&
+    else if (gain > best->gain && !is_idle(gain) && has_room(climb, edge.to) &&
              knowledge_allows(climb->knowledge, edge.from, edge.to) &&
              !bit_get(descendants_of(&climb->descendants, edge.to), edge.from))
         *best = (Move){gain, edge, MOVE_ADD};
@@ -208,7 +215,7 @@ void climb_freeze(Climb *climb, Edge pair, bool frozen) {
     freeze_parent(climb, pair.to, pair.from, frozen);
 }
 
-/* Some edges make no difference to the score, as those of a variable with one state do. */
+/* An edge whose removal leaves the score as it is. */
 static Move idle_edge(const Climb *climb) {
     for (Node child = 0; child < climb->dag.names.count; child++) {
         const NodeSet *parents = &climb->dag.parents[child];

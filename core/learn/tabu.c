@@ -61,17 +61,13 @@ static Status take_step(Task *task, Walk *walk, Move move) {
     return STATUS_OK;
 }
 
-static Move opposite(Move move) {
-    if (move.kind == MOVE_REVERSE)
-        return (Move){-move.gain, {move.edge.to, move.edge.from}, MOVE_REVERSE};
-    return (Move){-move.gain, move.edge, move.kind == MOVE_ADD ? MOVE_REMOVE : MOVE_ADD};
-}
-
+/* Only the DAG goes back, so this ends the climb. */
 static Status return_to_record(Task *task, Walk *walk) {
-    for (size_t i = 0; i < frozen_count(walk); i++)
-        climb_freeze(walk->climb, walk->frozen[i], false);
-    for (size_t i = walk->since_record.count; i-- > 0;)
-        TRY(climb_apply(task, walk->climb, opposite(walk->since_record.items[i])));
+    while (walk->since_record.count) {
+        Move move = walk->since_record.items[--walk->since_record.count];
+        TRY(graph_set_link(task, &walk->climb->dag, move.edge.from, move.edge.to,
+                           move.kind == MOVE_ADD ? LINK_ABSENT : LINK_FORWARD));
+    }
     return STATUS_OK;
 }
 
@@ -86,9 +82,7 @@ static Status walk_past_tops(Task *task, Climb *climb) {
             break;
         TRY(take_step(task, &walk, move));
     }
-    TRY(return_to_record(task, &walk));
-    /* The record may hold edges that were added only because they cost nothing. */
-    return climb_to_top(task, climb);
+    return return_to_record(task, &walk);
 }
 
 Status learn_tabu(Task *task, const LearnProblem *problem, LearnResult *result) {

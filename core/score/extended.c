@@ -7,11 +7,17 @@ enum {
     TILE_CELLS = 4,
 };
 
-/* The sums in the making. */
+/* A variable outside the set, with all that the inner loops need to know of it. */
+typedef struct {
+    const CellTable *table;
+    Score *term; /* in the making */
+    uint32_t first_slot, slots;
+} Addition;
+
 typedef struct {
     const Extender *extender;
-    uint32_t count;
-    const Form **forms; /* by variable; NULL for the set's own */
+    Addition *additions, *end;
+    uint64_t small; /* every count below this is within every table */
     Score *terms;
 } Sums;
 
@@ -28,69 +34,59 @@ static inline int64_t look_up(const CellTable *table, _Atomic int64_t *known, ui
     return __builtin_expect(entry != 0, 1) ? entry : (int64_t)cell_table_fill(table, n) + 1;
 }
 
-/* The hot loop of scoring. Small cells need no bounds check, and their sum fits in 64 bits. */
+/* The score of `size` cells once they are split by a variable that has `slots` + 1 states. */
+static inline __attribute__((always_inline)) int64_t
+split_tile(const Addition *addition, size_t slots, Tile tile, unsigned size) {
+    _Atomic int64_t *known = addition->table->known;
+    int64_t sum = -(int64_t)(size * (slots + 1));
+    for (size_t slot = addition->first_slot, end = slot + slots; slot < end; slot++)
+        UNROLL for (unsigned i = 0; i < size; i++) {
+            uint64_t count = tile.counts[i][slot];
+            tile.totals[i] -= count;
+            sum += look_up(addition->table, known, count);
+        }
+    UNROLL for (unsigned i = 0; i < size; i++) sum +=
+        look_up(addition->table, known, tile.totals[i]);
+    return sum;
+}
+
+/* The hot loop of scoring. Small cells need no bounds check, and their sum fits in 64 bits. The
+ * usual numbers of states get loops of their own. */
 static inline __attribute__((always_inline)) void add_small_cells(const Sums *sums, Tile tile,
                                                                   unsigned size) {
-    const Variable *variables = sums->extender->counter->view->variables;
-    for (Node x = 0; x < sums->count; x++) {
-        if (!sums->forms[x])
-            continue;
-        const CellTable *table = &sums->forms[x]->cells;
-        _Atomic int64_t *known = table->known;
-        size_t slot = sums->extender->first_slots[x];
-        size_t end = slot + variables[x].state_count - 1;
-        int64_t sum = -(int64_t)(size * variables[x].state_count);
-        uint64_t rests[TILE_CELLS];
-        UNROLL for (unsigned i = 0; i < size; i++) rests[i] = tile.totals[i];
-        for (; slot < end; slot++)
-            UNROLL for (unsigned i = 0; i < size; i++) {
-                rests[i] -= tile.counts[i][slot];
-                sum += look_up(table, known, tile.counts[i][slot]);
-            }
-        UNROLL for (unsigned i = 0; i < size; i++) sum += look_up(table, known, rests[i]);
-        sums->terms[x] += sum;
-    }
+    for (const Addition *addition = sums->additions, *end = sums->end; addition < end; addition++)
+        *addition->term += addition->slots == 1 ? split_tile(addition, 1, tile, size)
+                           : addition->slots == 2
+                               ? split_tile(addition, 2, tile, size)
+                               : split_tile(addition, addition->slots, tile, size);
 }
 
 static void add_large_cell(const Sums *sums, const uint64_t *counts, uint64_t total) {
-    const Variable *variables = sums->extender->counter->view->variables;
-    for (Node x = 0; x < sums->count; x++) {
-        if (!sums->forms[x])
-            continue;
-        const uint64_t *own = counts + sums->extender->first_slots[x];
+    for (const Addition *addition = sums->additions; addition < sums->end; addition++) {
+        const uint64_t *own = counts + addition->first_slot;
         uint64_t rest = total;
         Score sum = 0;
-        for (uint32_t state = 0; state + 1 < variables[x].state_count; state++) {
-            rest -= own[state];
-            sum += cell_table_get(&sums->forms[x]->cells, own[state]);
+        for (uint32_t slot = 0; slot < addition->slots; slot++) {
+            rest -= own[slot];
+            sum += cell_table_get(addition->table, own[slot]);
         }
-        sums->terms[x] += sum + cell_table_get(&sums->forms[x]->cells, rest);
+        *addition->term += sum + cell_table_get(addition->table, rest);
     }
 }
 
 /* A cell of one row stays one row, whatever variable splits it. */
 static void add_single_rows(const Sums *sums, size_t singles) {
-    for (Node x = 0; singles && x < sums->count; x++)
-        if (sums->forms[x])
-            sums->terms[x] += (Score)singles * cell_table_get(&sums->forms[x]->cells, 1);
-}
-
-static uint64_t smallest_table(const Sums *sums) {
-    uint64_t size = UINT64_MAX;
-    for (Node x = 0; x < sums->count; x++)
-        if (sums->forms[x] && sums->forms[x]->cells.size < size)
-            size = sums->forms[x]->cells.size;
-    return size;
+    for (const Addition *addition = sums->additions; singles && addition < sums->end; addition++)
+        *addition->term += (Score)singles * cell_table_get(addition->table, 1);
 }
 
 static void add_cells(const Sums *sums, const Part *parts, size_t count, const uint64_t *counts) {
-    uint64_t small = smallest_table(sums);
     size_t singles = 0;
     Tile tile = {0};
     for (size_t i = 0; i < count; i++, counts += sums->extender->width) {
         if (parts[i].count == 1) {
             singles++;
-        } else if (parts[i].count >= small) {
+        } else if (parts[i].count >= sums->small) {
             add_large_cell(sums, counts, parts[i].count);
         } else {
             tile.counts[tile.size] = counts;
@@ -113,23 +109,27 @@ static void add_cells(const Sums *sums, const Part *parts, size_t count, const u
 /* Finds each variable's form, once for each number of states, and starts from its penalty. */
 static Status sums_init(Task *task, Scorer *scorer, const TermSet *set, uint64_t rows, Sums *sums) {
     uint32_t count = scorer->view->names.count;
-    *sums = (Sums){&scorer->extender, count};
-    ALLOC(task, sums->forms, count);
-    ALLOC(task, sums->terms, count + 1);
-    Form *by_states[VIEW_MAX_STATES + 1] = {0};
+    *sums = (Sums){&scorer->extender, .small = UINT64_MAX};
+    ALLOC_RAW(task, sums->additions, count);
+    ALLOC_RAW(task, sums->terms, count + 1);
+    Addition *next = sums->additions;
+    Form *forms[VIEW_MAX_STATES] = {0}; /* by slots */
     for (Node x = 0, member = 0; x < count; x++) {
-        uint32_t states = scorer->view->variables[x].state_count;
         if (member < set->count && set->nodes[member] == x) {
             member++;
             continue;
         }
-        if (!by_states[states]) {
-            ALLOC_RAW(task, by_states[states], 1);
-            TRY(term_form(task, scorer, set, rows, states ? states : 1, by_states[states]));
+        uint32_t slots = slots_of(&scorer->view->variables[x]);
+        if (!forms[slots]) {
+            ALLOC_RAW(task, forms[slots], 1);
+            TRY(term_form(task, scorer, set, rows, slots + 1, forms[slots]));
+            sums->small = smaller(sums->small, forms[slots]->cells.size);
         }
-        sums->forms[x] = by_states[states];
-        sums->terms[x] = -by_states[states]->penalty;
+        sums->terms[x] = -forms[slots]->penalty;
+        *next++ = (Addition){&forms[slots]->cells, &sums->terms[x],
+                             (uint32_t)scorer->extender.first_slots[x], slots};
     }
+    sums->end = next;
     return STATUS_OK;
 }
 
@@ -188,9 +188,10 @@ static Status start_sums(Task *task, Scorer *scorer, const TermSet *set, const P
     for (size_t i = 0; i < partition->count; i++)
         rows += counts[i] = partition->parts[i].count;
     TRY(sums_init(task, scorer, set, rows, sums));
-    TRY(term_of_counts(task, scorer, set, counts, partition->count, &sums->terms[sums->count]));
+    Score *own = &sums->terms[scorer->view->names.count];
+    TRY(term_of_counts(task, scorer, set, counts, partition->count, own));
     for (uint32_t i = 0; i < set->count; i++)
-        sums->terms[set->nodes[i]] = sums->terms[sums->count];
+        sums->terms[set->nodes[i]] = *own;
     return STATUS_OK;
 }
 

@@ -167,6 +167,17 @@ START_TEST(tables_without_rows_or_pairs_give_no_edges) {
     }
 }
 
+/* Any parent is free for a child with one state, or with one row in each cell. */
+START_TEST(parents_that_change_nothing_are_never_added) {
+    View view = awkward_view(300, 40, &(Random){3});
+    LearnProblem problem = problem_of(&view, NULL);
+    problem.score.rule = _i ? &score_bdeu : &score_bic;
+    Graph dag = learn(task, learn_tabu, &problem);
+    for (Node node = 0; node < 300; node++)
+        if (view.variables[node].state_count == 1)
+            ck_assert_uint_eq(dag.parents[node].count + dag.children[node].count, 0);
+}
+
 START_TEST(a_cancelled_search_stops) {
     LearnProblem problem = random_problem(0, 9, 500);
     task->control = &(Control){STATUS_CANCELLED};
@@ -181,5 +192,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, knowledge_is_obeyed, 0, 3);
     tcase_add_loop_test(tests, a_start_keeps_its_good_edges_and_loses_its_bad_ones, 0, 2);
     tcase_add_loop_test(tests, tables_without_rows_or_pairs_give_no_edges, 0, 3);
+    tcase_add_loop_test(tests, parents_that_change_nothing_are_never_added, 0, 2);
     tcase_add_test(tests, a_cancelled_search_stops);
 }
