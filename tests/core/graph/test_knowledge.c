@@ -85,6 +85,34 @@ START_TEST(the_pog_shows_what_knowledge_forces) {
     }
 }
 
+static Bits some_of(Bits edges, Random *random) {
+    for (int halvings = 0; halvings < 4; halvings++)
+        edges &= random_next(random);
+    return edges;
+}
+
+START_TEST(narrowing_fails_just_when_no_dag_obeys) {
+    Random random = random_new(2, 0);
+    size_t narrowed = 0, refused = 0;
+    for (int trial = 0; trial < 500; trial++) {
+        Bits dag = random_moral_dag(NODES, &random), both = dag | bits_reversed(dag);
+        Bits required = some_of(both, &random), forbidden = some_of(both, &random), consensus = 0;
+        Knowledge knowledge;
+        if (init(&(Constraints){edges_of(required), edges_of(forbidden)}, NODES, &knowledge))
+            continue;
+        BitsList class = brute_extensions(both);
+        for (size_t i = 0; i < class.count; i++)
+            consensus |= obeys(class.items[i], required, forbidden, NODES) ? class.items[i] : 0;
+        Graph pog = graph_of_bits(both, NODES);
+        Status status = knowledge_narrow(task, &knowledge, &pog);
+        HOLDS(consensus ? !status && bits_of_graph(&pog) == consensus : status == STATUS_INVALID,
+              dag);
+        narrowed += consensus != 0;
+        refused += consensus == 0;
+    }
+    ck_assert(narrowed > 50 && refused > 50);
+}
+
 START_TEST(one_forbidden_direction_leaves_the_other) {
     Knowledge knowledge;
     MUST(init(&(Constraints){.forbidden = edges_of(bits_edge(0, 1))}, 2, &knowledge));
@@ -97,5 +125,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, contradictions_name_their_nodes);
     tcase_add_test(tests, tiers_ban_only_edges_that_run_back);
     tcase_add_test(tests, the_pog_shows_what_knowledge_forces);
+    tcase_add_test(tests, narrowing_fails_just_when_no_dag_obeys);
     tcase_add_test(tests, one_forbidden_direction_leaves_the_other);
 }
