@@ -30,7 +30,7 @@ typedef struct FrameworkSteps FrameworkSteps; /* in framework.h */
 typedef struct {
     Graph dag;
     Graph pog;
-    Score score;
+    Score score; /* SCORE_NONE if a family is too large to be scored, as one from tests can be */
     RowsUsed used;
     const PcDetails *pc;         /* or NULL */
     const FrameworkSteps *steps; /* or NULL */
@@ -50,6 +50,9 @@ typedef enum {
     LEARN_EFFORT = 1 << 2,
     LEARN_START = 1 << 3,
 } LearnOption;
+
+/* The name of each, from the lowest bit up, then NULL. */
+extern const char *const learn_option_names[];
 
 typedef struct {
     const char *name;
@@ -72,6 +75,10 @@ Status learn_check_options(Task *task, const Algorithm *algorithm, unsigned give
 /* The problem with every option at the algorithm's default. */
 LearnProblem learn_problem(const Algorithm *algorithm, const View *view,
                            const Knowledge *knowledge);
+
+/* Starts from a DAG, or from one DAG of a pog, plus the required edges. Going against the knowledge
+ * is INVALID, and the message names the edge or the node. */
+Status learn_set_start(Task *task, LearnProblem *problem, const Graph *given);
 
 /* Checks the problem, searches, and fills in the whole result. The pog directs what the DAG's
  * class, the knowledge and any interventions decide. The same problem gives the same result on any

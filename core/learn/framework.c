@@ -1,0 +1,137 @@
+/* Kłopotek's framework algorithm: add the best undirected edge, or the best edge that makes a
+ * collider with an existing one, until the score stops rising. It never removes an edge. */
+#include "core/learn/framework.h"
+
+#include "core/learn/class_search.h"
+
+/* How many members of the set are not adjacent to `node`; `last` is one of them. */
+static size_t count_strangers(const Graph *pog, const NodeSet *set, Node node, Node *last) {
+    size_t count = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (!graph_adjacent(pog, set->items[i], node)) {
+            *last = set->items[i];
+            count++;
+        }
+    return count;
+}
+
+static Status gain_given(Task *task, const Family *family, NodeSet *parents, Node from,
+                         Score *gain) {
+    Score with, without;
+    TRY(scorer_family(task, family->scorer, family->node, parents, &without));
+    TRY(node_set_add(task, parents, from));
+    TRY(scorer_family(task, family->scorer, family->node, parents, &with));
+    node_set_remove(parents, from);
+    *gain = with - without;
+    return STATUS_OK;
+}
+
+/* The collider from -> node <- partner, where the two ends of the new edge share neighbours that
+ * the partner is not adjacent to. Closing the orientation makes colliders of those as well, so
+ * several families change. The same class is reached by adding the edge undirected and then turning
+ * partner - node, which gives the gain from this node's families alone. */
+static Status offer_double_collider(Task *task, const Family *family, Node from, Node partner) {
+    const NodeSet *neighbours = &family->pog->neighbours[family->node];
+    NodeSet parents;
+    Score unturned, undirected;
+    TRY(node_set_copy(task, &family->parents, &parents));
+    node_set_remove(&parents, partner);
+    TRY(gain_given(task, family, &parents, from, &unturned));
+    for (size_t i = 0; i < neighbours->count; i++) {
+        Node shared = neighbours->items[i];
+        if (node_set_has(family->clique, shared) || !graph_adjacent(family->pog, shared, from))
+            continue;
+        if (graph_link(family->pog, shared, from) != LINK_UNDIRECTED ||
+            graph_adjacent(family->pog, shared, partner))
+            return STATUS_OK;
+        TRY(node_set_add(task, &parents, shared));
+    }
+    TRY(gain_given(task, family, &parents, from, &undirected));
+    Score gain = undirected + family->scores[from] - family->scores[family->node] - unturned;
+    return gain > 0 ? family_offer(family, MOVE_ADD, from, gain) : STATUS_OK;
+}
+
+static Status offer_double_colliders(Task *task, const Family *family) {
+    const NodeSet *neighbours = &family->pog->neighbours[family->node];
+    for (size_t i = 0; i < neighbours->count && family->clique->count > 0; i++) {
+        if (node_set_has(family->clique, neighbours->items[i]))
+            continue;
+        const NodeSet *beyond = &family->pog->neighbours[neighbours->items[i]];
+        for (size_t j = 0; j < beyond->count; j++) {
+            Node from = beyond->items[j], partner = NODE_NONE;
+            if (family_may_add(family, from) &&
+                count_strangers(family->pog, family->clique, from, &partner) == 1)
+                TRY(offer_double_collider(task, family, from, partner));
+        }
+    }
+    return STATUS_OK;
+}
+
+/* A step directs at most one of the node's undirected edges into a collider with the new edge. */
+static Status list_additions(Task *task, const Family *family) {
+    Score own = family->scores[family->node];
+    for (Node from = 0, partner; from < family->pog->names.count; from++)
+        if (family->scores[from] > own && family_may_add(family, from) &&
+            family_shields(family, from) &&
+            count_strangers(family->pog, family->clique, from, &partner) <= 1)
+            TRY(family_offer(family, MOVE_ADD, from, family->scores[from] - own));
+    return offer_double_colliders(task, family);
+}
+
+/* Notes in the step what has changed at this node, and brings `shown` up to date. */
+static Status note_changes(Task *task, const Graph *pog, Node node, Graph *shown,
+                           FrameworkStep *step) {
+    for (int undirected = 0; undirected < 2; undirected++) {
+        const NodeSet *others = undirected ? &pog->neighbours[node] : &pog->children[node];
+        Link link = undirected ? LINK_UNDIRECTED : LINK_FORWARD;
+        for (size_t i = 0; i < others->count; i++) {
+            if (graph_link(shown, node, others->items[i]) == link)
+                continue;
+            EdgeList *changes = undirected ? &step->undirected : &step->directed;
+            PUSH(task, changes, (Edge){node, others->items[i]});
+            TRY(graph_set_link(task, shown, node, others->items[i], link));
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status note_step(Task *task, const ClassSearch *search, const Move *move, Graph *shown,
+                        FrameworkSteps *steps) {
+    const Graph *pog = &search->now.pog;
+    const NodeSet *parents = &pog->parents[move->edge.to];
+    FrameworkStep step = {.edge = move->edge, .gain = move->gain, .score = search->now.score};
+    for (size_t i = 0; i < parents->count; i++)
+        if (parents->items[i] != move->edge.from &&
+            !graph_adjacent(pog, parents->items[i], move->edge.from))
+            PUSH(task, &step.collides_with, parents->items[i]);
+    for (size_t i = 0; i < search->stale.count; i++)
+        TRY(note_changes(task, pog, search->stale.items[i], shown, &step));
+    PUSH(task, &steps->list, step);
+    return STATUS_OK;
+}
+
+static Status add_edges(Task *task, const LearnProblem *problem, ClassSearch *search,
+                        LearnResult *result) {
+    FrameworkSteps *steps;
+    Graph shown;
+    TRY(class_search_init(task, search, problem, list_additions));
+    TRY(graph_copy(task, &search->now.pog, &shown));
+    ALLOC(task, steps, 1);
+    result->steps = steps;
+    for (Move move;;) {
+        TRY(class_search_step(task, search, &move));
+        if (move.gain == 0)
+            return graph_copy(task, &search->now.dag, &result->dag);
+        TRY(note_step(task, search, &move, &shown, steps));
+        /* The number of edges to come is unknown, but it is seldom far above that of the nodes. */
+        task_progress(task, (double)steps->list.count /
+                                (double)(steps->list.count + shown.names.count / 2 + 1));
+    }
+}
+
+Status learn_framework(Task *task, const LearnProblem *problem, LearnResult *result) {
+    ClassSearch search;
+    Status status = add_edges(task, problem, &search, result);
+    class_search_free(&search);
+    return status;
+}

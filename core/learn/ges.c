@@ -1,0 +1,117 @@
+/* Greedy equivalence search (Chickering), with the changes of Nazaret and Blei's XGES: a removal or
+ * a reversal goes before any addition, and at the end each edge in turn is taken out by force, to
+ * see whether the search does better without it. */
+#include "core/graph/edges.h"
+#include "core/learn/class_search.h"
+
+static Status offer_removals(Task *task, const Family *family) {
+    Score *without;
+    ALLOC_RAW(task, without, family->parents.count);
+    TRY(scorer_removals(task, family->scorer, family->node, &family->parents, without));
+    for (size_t i = 0; i < family->parents.count; i++)
+        if (!knowledge_requires(family->knowledge, family->parents.items[i], family->node))
+            TRY(family_offer(family, MOVE_REMOVE, family->parents.items[i],
+                             without[i] - family->scores[family->node]));
+    return STATUS_OK;
+}
+
+static Status offer_reversal(Task *task, const Family *family, Node child) {
+    if (!knowledge_allows(family->knowledge, child, family->node) ||
+        family->parents.count >= family->knowledge->max_parents)
+        return STATUS_OK;
+    NodeSet parents;
+    Score with, without;
+    TRY(node_set_copy(task, &family->pog->parents[child], &parents));
+    TRY(scorer_family(task, family->scorer, child, &parents, &with));
+    node_set_remove(&parents, family->node);
+    TRY(scorer_family(task, family->scorer, child, &parents, &without));
+    Score gain = family->scores[child] - family->scores[family->node] + without - with;
+    return gain > 0 ? family_offer(family, MOVE_REVERSE, child, gain) : STATUS_OK;
+}
+
+static Status list_moves(Task *task, const Family *family) {
+    const NodeSet *children = &family->pog->children[family->node];
+    Score own = family->scores[family->node];
+    TRY(offer_removals(task, family));
+    for (size_t i = 0; i < children->count; i++)
+        TRY(offer_reversal(task, family, children->items[i]));
+    for (Node from = 0; from < family->pog->names.count; from++)
+        if (family->scores[from] > own && family_may_add(family, from) &&
+            family_shields(family, from))
+            TRY(family_offer(family, MOVE_ADD, from, family->scores[from] - own));
+    return STATUS_OK;
+}
+
+static Status climb(Task *task, ClassSearch *search) {
+    Move made;
+    do
+        TRY(class_search_step(task, search, &made));
+    while (made.gain > 0);
+    return STATUS_OK;
+}
+
+static const Move *gentlest_removal(const ClassSearch *search, Edge pair) {
+    const Move *best = NULL;
+    for (int end = 0; end < 2; end++) {
+        Node to = end ? pair.to : pair.from, from = end ? pair.from : pair.to;
+        const Moves *moves = &search->nodes[to].moves[MOVE_REMOVE];
+        for (size_t i = 0; i < moves->list.count; i++)
+            if (moves->list.items[i].edge.from == from &&
+                (!best || moves->list.items[i].gain > best->gain))
+                best = &moves->list.items[i];
+    }
+    return best;
+}
+
+/* Climbs without the edge, and goes back unless that ends higher. */
+static Status challenge_edge(Task *task, ClassSearch *search, Edge pair) {
+    TRY(class_search_refresh(task, search));
+    const Move *removal = gentlest_removal(search, pair);
+    if (!removal)
+        return STATUS_OK;
+    Graph before, without;
+    Score score_before = search->now.score, score;
+    TRY(class_search_try(task, search, removal, &without, &score));
+    if (score == SCORE_NONE)
+        return STATUS_OK;
+    TRY(graph_copy(task, &search->now.dag, &before));
+    TRY(class_search_go(task, search, &without, score));
+    search->barred = edge_pair(pair);
+    TRY(climb(task, search));
+    search->barred = (Edge){NODE_NONE, NODE_NONE};
+    if (search->now.score > score_before)
+        return climb(task, search);
+    return class_search_go(task, search, &before, score_before);
+}
+
+static Status challenge_edges(Task *task, ClassSearch *search, double *passes_left) {
+    EdgeList edges;
+    TRY(graph_directed_edges(task, &search->now.dag, &edges));
+    for (size_t i = 0; i < edges.count && (double)i < *passes_left * (double)edges.count; i++) {
+        ArenaMark mark = arena_mark(task->arena);
+        TRY(challenge_edge(task, search, edges.items[i]));
+        arena_rewind(task->arena, mark);
+    }
+    --*passes_left;
+    return STATUS_OK;
+}
+
+static Status search_classes(Task *task, const LearnProblem *problem, ClassSearch *search,
+                             Graph *dag) {
+    TRY(class_search_init(task, search, problem, list_moves));
+    TRY(climb(task, search));
+    double passes = problem->effort, left = passes;
+    for (Score last = SCORE_NONE; left > 0 && search->now.score > last;) {
+        task_progress(task, (1 + passes - left) / (1 + passes));
+        last = search->now.score;
+        TRY(challenge_edges(task, search, &left));
+    }
+    return graph_copy(task, &search->now.dag, dag);
+}
+
+Status learn_ges(Task *task, const LearnProblem *problem, LearnResult *result) {
+    ClassSearch search;
+    Status status = search_classes(task, problem, &search, &result->dag);
+    class_search_free(&search);
+    return status;
+}

@@ -1,0 +1,244 @@
+#include "core/learn/learn.h"
+
+#include <string.h>
+
+#include "core/base/text.h"
+#include "core/graph/order.h"
+#include "core/graph/pog.h"
+Status learn_with_missing(Task *task, Search *search, const LearnProblem *problem,
+                          LearnResult *result) __attribute__((weak));
+Status missing_score(Task *task, const LearnProblem *problem, const Graph *dag, Score *score)
+    __attribute__((weak));
+#include "core/score/scorer.h"
+
+#pragma weak learn_auto
+#pragma weak learn_hc
+#pragma weak learn_tabu
+#pragma weak learn_chow_liu
+#pragma weak learn_exact
+
+const Algorithm learn_algorithms[] = {
+    {"auto", learn_auto, &score_bic, LEARN_EFFORT | LEARN_START, .searches_dags = true},
+    {"pc", learn_pc, &score_bic, LEARN_TEST | LEARN_ALPHA | LEARN_EFFORT, .by_tests = true},
+    {"framework", learn_framework, &score_bic},
+    {"ges", learn_ges, &score_bic, LEARN_EFFORT | LEARN_START},
+    {"hc", learn_hc, &score_bic, LEARN_START, .searches_dags = true},
+    {"tabu", learn_tabu, &score_bic, LEARN_START, .searches_dags = true},
+    {"chow_liu", learn_chow_liu, &score_bic},
+    {"exact", learn_exact, &score_bic, .searches_dags = true},
+    {0},
+};
+
+const char *const learn_option_names[] = {"test", "alpha", "effort", "start", NULL};
+
+/* The names of the algorithms that take all of `options`, and search DAGs if that is asked. */
+static Status name_algorithms(Task *task, unsigned options, bool searching_dags, Text *names) {
+    *names = (Text){0};
+    for (const Algorithm *row = learn_algorithms; row->name; row++)
+        if ((row->options & options) == options && (row->searches_dags || !searching_dags))
+            TRY(text_printf(task, names, "%s%s", names->count ? ", " : "", row->name));
+    return STATUS_OK;
+}
+
+Status learn_find(Task *task, const char *name, const Algorithm **algorithm) {
+    for (*algorithm = learn_algorithms; (*algorithm)->name; (*algorithm)++)
+        if (strcmp((*algorithm)->name, name) == 0)
+            return STATUS_OK;
+    Text known;
+    TRY(name_algorithms(task, 0, false, &known));
+    return FAIL(task, INVALID, "There is no algorithm \"%s\". Choose one of %s.", name,
+                known.items);
+}
+
+Status learn_check_options(Task *task, const Algorithm *algorithm, unsigned given) {
+    unsigned ignored = given & ~algorithm->options;
+    if (!ignored)
+        return STATUS_OK;
+    int option = __builtin_ctz(ignored);
+    Text takers;
+    TRY(name_algorithms(task, 1U << option, false, &takers));
+    return FAIL(task, INVALID,
+                "%s takes no \"%s\". Leave it out, or choose an algorithm that does: %s.",
+                algorithm->name, learn_option_names[option], takers.items);
+}
+
+LearnProblem learn_problem(const Algorithm *algorithm, const View *view,
+                           const Knowledge *knowledge) {
+    return (LearnProblem){.view = view,
+                          .knowledge = knowledge,
+                          .score = {algorithm->usual_score, 1},
+                          .test = TEST_G2,
+                          .alpha = 0.01,
+                          .effort = 1};
+}
+
+/* Whether a row that counts set exactly one of the two by intervention. */
+static bool set_apart(const View *view, const Variable *a, const Variable *b) {
+    for (size_t word = 0; (a->intervened || b->intervened) && word * 64 < view->rows; word++) {
+        uint64_t differing =
+            (a->intervened ? a->intervened[word] : 0) ^ (b->intervened ? b->intervened[word] : 0);
+        for (; differing; differing &= differing - 1) {
+            size_t row = word * 64 + (size_t)__builtin_ctzll(differing);
+            if (row < view->rows && view_weight(view, row) > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static Status refuse_experiments(Task *task, const Algorithm *algorithm, const View *view) {
+    for (Node node = 0; node < view->names.count; node++) {
+        if (!set_apart(view, &view->variables[node], &(Variable){0}))
+            continue;
+        Text able;
+        TRY(name_algorithms(task, 0, true, &able));
+        return FAIL(task, INVALID,
+                    "%s cannot use rows from experiments, and some rows set \"%s\" by "
+                    "intervention. Choose an algorithm that searches over DAGs: %s.",
+                    algorithm->name, view->names.items[node], able.items);
+    }
+    return STATUS_OK;
+}
+
+/* The start graph with the required edges, which users need not list twice. */
+static Status settle_start(Task *task, const Knowledge *knowledge, const Graph *given,
+                           Graph *start) {
+    const char *const *names = given->names.items;
+    TRY(graph_copy(task, &knowledge->required, start));
+    Graph dag;
+    TRY(pog_extend(task, given, &dag));
+    for (Node child = 0; child < dag.names.count; child++) {
+        for (size_t i = 0; i < dag.parents[child].count; i++) {
+            Node parent = dag.parents[child].items[i];
+            if (!knowledge_allows(knowledge, parent, child))
+                return FAIL(
+                    task, INVALID,
+                    "It has \"%s\" -> \"%s\", which required, forbidden or tiers rules out.",
+                    names[parent], names[child]);
+            TRY(graph_set_link(task, start, parent, child, LINK_FORWARD));
+        }
+        if (start->parents[child].count > knowledge->max_parents)
+            return FAIL(task, INVALID, "It gives \"%s\" %zu parents, and max_parents is %u.",
+                        names[child], start->parents[child].count, knowledge->max_parents);
+    }
+    return graph_require_acyclic(task, start);
+}
+
+Status learn_set_start(Task *task, LearnProblem *problem, const Graph *given) {
+    Graph pog, *start;
+    ALLOC(task, start, 1);
+    TRY(pog_extend(task, given, &pog)); /* closing could hide that it has no extension */
+    TRY(graph_copy(task, given, &pog));
+    TRY(knowledge_orient(task, problem->knowledge, &pog));
+    problem->start = start;
+    return settle_start(task, problem->knowledge, &pog, start);
+}
+
+/* An experiment on one end of an edge, and not on the other, shows its direction. */
+static Status direct_by_experiments(Task *task, const View *view, const Graph *dag, Graph *pog) {
+    for (Node child = 0; child < dag->names.count; child++)
+        for (size_t i = 0; i < dag->parents[child].count; i++) {
+            Node parent = dag->parents[child].items[i];
+            if (graph_link(pog, parent, child) == LINK_UNDIRECTED &&
+                set_apart(view, &view->variables[parent], &view->variables[child]))
+                TRY(pog_orient(task, pog, parent, child, NULL));
+        }
+    return STATUS_OK;
+}
+
+static bool has_missing_cells(const View *view) {
+    for (Node node = 0; node < view->names.count; node++)
+        if (view->variables[node].missing)
+            return true;
+    return false;
+}
+
+static bool is_constant(const View *view, const Variable *variable) {
+    uint8_t seen = VIEW_MISSING;
+    for (size_t row = 0; row < view->rows; row++) {
+        uint8_t cell = variable->cells[row];
+        if (cell == seen || cell == VIEW_MISSING || view_weight(view, row) == 0)
+            continue;
+        if (seen != VIEW_MISSING)
+            return false;
+        seen = cell;
+    }
+    return true;
+}
+
+/* Bans an edge that is not required, and takes it out of the start graph. */
+static void ban_edge(const Knowledge *knowledge, uint64_t *banned, Graph *start, Edge edge) {
+    if (edge.from == edge.to || knowledge_requires(knowledge, edge.from, edge.to))
+        return;
+    banned[edge.to * knowledge->words + edge.from / 64] |= (uint64_t)1 << edge.from % 64;
+    if (start && graph_link(start, edge.from, edge.to) == LINK_FORWARD)
+        graph_unlink(start, edge.from, edge.to);
+}
+
+/* A constant says nothing about any other variable. Yet as a parent it changes a Bayesian score's
+ * prior, and could win an edge by that alone. */
+static Status isolate_constants(Task *task, LearnProblem *problem) {
+    const View *view = problem->view;
+    size_t n = view->names.count, words = (n + 63) / 64;
+    NodeSet constants = {0};
+    for (Node node = 0; node < n; node++)
+        if (is_constant(view, &view->variables[node]))
+            PUSH(task, &constants, node);
+    if (constants.count == 0)
+        return STATUS_OK;
+    Knowledge *knowledge;
+    uint64_t *banned;
+    Graph *start = NULL;
+    ALLOC(task, knowledge, 1);
+    ALLOC(task, banned, n * words);
+    *knowledge = *problem->knowledge;
+    if (knowledge->banned)
+        memcpy(banned, knowledge->banned, n * words * sizeof *banned);
+    knowledge->banned = banned;
+    knowledge->words = words;
+    if (problem->start) {
+        ALLOC(task, start, 1);
+        TRY(graph_copy(task, problem->start, start));
+    }
+    for (size_t i = 0; i < constants.count; i++)
+        for (Node other = 0; other < n; other++) {
+            ban_edge(knowledge, banned, start, (Edge){constants.items[i], other});
+            ban_edge(knowledge, banned, start, (Edge){other, constants.items[i]});
+        }
+    problem->knowledge = knowledge;
+    problem->start = start;
+    return STATUS_OK;
+}
+
+Status learn_structure(Task *task, const Algorithm *algorithm, const LearnProblem *problem,
+                       LearnResult *result) {
+    const View *view = problem->view;
+    if (view->names.count == 0)
+        return FAIL(task, INVALID, "The dataset has no variable that learning uses.");
+    if (view->total == 0)
+        return FAIL(task, INVALID, "The dataset has no rows to learn from. Add some first.");
+    if (!algorithm->searches_dags)
+        TRY(refuse_experiments(task, algorithm, view));
+    *result = (LearnResult){.used = {"complete", view->total}};
+    LearnProblem narrowed = *problem;
+    TRY(isolate_constants(task, &narrowed));
+    TRY(algorithm->by_tests || !has_missing_cells(view)
+            ? algorithm->search(task, &narrowed, result)
+            : learn_with_missing(task, algorithm->search, &narrowed, result));
+    TRY(knowledge_pog(task, problem->knowledge, &result->dag, &result->pog));
+    return direct_by_experiments(task, view, &result->dag, &result->pog);
+}
+
+Status learn_run(Task *task, const Algorithm *algorithm, const LearnProblem *problem,
+                 LearnResult *result) {
+    TRY(learn_structure(task, algorithm, problem, result));
+    Status status = STATUS_OK;
+    if (!has_missing_cells(problem->view))
+        status = score_dag(task, problem->view, problem->score, &result->dag, &result->score);
+    else if (algorithm->by_tests) /* a search has scored its DAG on the rows that it completed */
+        status = missing_score(task, problem, &result->dag, &result->score);
+    if (status != STATUS_LIMIT)
+        return status;
+    result->score = SCORE_NONE;
+    return STATUS_OK;
+}
