@@ -12,6 +12,7 @@
 /* It never changes, so any threads may share it. */
 typedef struct {
     const Counter *counter;
+    uint32_t stretch; /* which stretch of a table's rows this is, from 1; 0 for all of them */
 
     /* A cell's counts take `width` slots. Those of a variable's states start at its first slot,
      * and the last state has none, since it is the rest. */

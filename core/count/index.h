@@ -33,6 +33,11 @@ typedef struct {
     const uint32_t *rows; /* where there is no mask */
 } Part;
 
+static inline void counts_add(uint64_t *restrict sums, const uint64_t *counts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        sums[i] += counts[i];
+}
+
 /* The mask of the rows that pass the filter and hold all of `nodes`. */
 Status counter_select(Task *task, const Counter *counter, const Node *nodes, size_t count,
                       const RowFilter *filter, Part *part);

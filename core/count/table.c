@@ -96,8 +96,7 @@ static Status fill_by_histogram(Task *task, const Counter *counter, const Node *
     for (size_t first = 0; first < view->rows; first += HISTOGRAM_BLOCK_ROWS)
         add_block(&histogram, first);
     for (size_t copy = 0; histogram.copy_step && copy < HISTOGRAM_COPIES; copy++)
-        for (size_t place = 0; place < size; place++)
-            table[place] += histogram.counts[copy * histogram.copy_step + place];
+        counts_add(table, histogram.counts + copy * histogram.copy_step, size);
     return task_poll(task);
 }
 

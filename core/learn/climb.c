@@ -6,12 +6,6 @@ enum {
 
 static const Move NO_MOVE = {SCORE_NONE};
 
-/* An added parent that changes nothing but rounding is no move. There can be any number of them, as
- * for a child with one state, and a walk that took them as level ground would never get off it. */
-static bool is_idle(Score gain) {
-    return gain < SCORE_ONE >> 20 && gain > -(SCORE_ONE >> 20);
-}
-
 static bool has_room(const Climb *climb, Node child) {
     return climb->dag.parents[child].count < climb->knowledge->max_parents;
 }
@@ -23,44 +17,39 @@ static void update_barred(Climb *climb, Node parent, Node child) {
                 node_set_has(&climb->dag.parents[child], parent));
 }
 
-static void offer_parents(ClimbNode *node, size_t word, uint64_t offered) {
-    for (; offered; offered &= offered - 1) {
-        Node x = (Node)(64 * word) + (Node)__builtin_ctzll(offered);
-        Score gain = node->now.gains[x];
-        if (gain >= node->best_gain && (gain > node->best_gain || x < node->best) &&
-            !is_idle(gain)) {
-            node->best_gain = gain;
-            node->best = x;
-        }
-    }
+static Score reversal_gain(const Climb *climb, Edge edge) {
+    return climb->nodes[edge.to].now.gains[edge.from] + climb->nodes[edge.from].now.gains[edge.to];
 }
 
-/* While the best parent stays legal, only those that have just become legal can beat it. */
-static void update_best(Climb *climb, Node child) {
+static void update_bound(Climb *climb, Node child) {
     ClimbNode *node = &climb->nodes[child];
-    const uint64_t *below = descendants_of(&climb->descendants, child);
-    bool stands = node->best != NODE_NONE && !bit_get(below, node->best) &&
-                  !bit_get(node->barred, node->best);
-    if (!stands) {
-        node->best = NODE_NONE;
-        node->best_gain = SCORE_NONE;
+    const NodeSet *parents = &climb->dag.parents[child];
+    Score bound = SCORE_NONE;
+    for (size_t i = 0; i < parents->count; i++) {
+        Score removal = node->now.gains[parents->items[i]];
+        Score reversal = reversal_gain(climb, (Edge){parents->items[i], child});
+        bound = removal > bound ? removal : bound;
+        bound = reversal > bound ? reversal : bound;
     }
-    bool room = has_room(climb, child);
-    for (size_t w = 0; w < climb->descendants.words; w++) {
-        uint64_t open = room ? ~(below[w] | node->barred[w]) : 0;
-        offer_parents(node, w, stands ? open & ~node->open[w] : open);
-        node->open[w] = open;
-    }
+    node->change_bound = bound;
+}
+
+/* A node's gains bear on the edges into it, and on reversing those that leave it. */
+static void update_bounds_around(Climb *climb, Node node) {
+    update_bound(climb, node);
+    for (size_t i = 0; i < climb->dag.children[node].count; i++)
+        update_bound(climb, climb->dag.children[node].items[i]);
 }
 
 static void update_touched(Climb *climb) {
     for (uint32_t i = 0; i < climb->descendants.touched_count; i++)
-        update_best(climb, climb->descendants.touched[i]);
+        climb_update_best(climb, climb->descendants.touched[i]);
 }
 
 static Status gains_init(Task *task, Gains *gains, uint32_t count) {
     ALLOC(task, gains->gains, count);
-    ALLOC_RAW(task, gains->removals, count);
+    ALLOC(task, gains->open, (count + 63) / 64);
+    gains->best = NODE_NONE;
     return STATUS_OK;
 }
 
@@ -73,7 +62,6 @@ static Status node_init(Task *task, Climb *climb, Node child) {
         TRY(gains_init(task, &node->next, count));
     ALLOC(task, node->frozen, words);
     ALLOC(task, node->barred, words);
-    ALLOC(task, node->open, words);
     for (Node x = 0; x < 64 * words; x++)
         if (x >= count || !knowledge_allows(climb->knowledge, x, child))
             bit_put(node->barred, x, true);
@@ -86,12 +74,13 @@ static Status climb_init(Task *task, Climb *climb, const LearnProblem *problem) 
     const View *view = problem->view;
     uint32_t count = view->names.count;
     climb->knowledge = problem->knowledge;
-    climb->shares_work = task_threads(task) > 1 && view->rows * count >= CELLS_WORTH_THREADS;
-    TRY(task_afford(task, 4.0 * count * count * sizeof(Score), "The gains of all edges"));
+    TRY(task_afford(task, 2.0 * count * count * sizeof(Score), "The gains of all edges"));
     TRY(graph_copy(task, problem->start ? problem->start : &problem->knowledge->required,
                    &climb->dag));
     TRY(descendants_init(task, &climb->descendants, &climb->dag));
     TRY(scorer_new(task, view, problem->score, &climb->scorer));
+    climb->shares_work = task_threads(task) > 1 && !scorer_uses_threads(climb->scorer) &&
+                         view->rows * count >= CELLS_WORTH_THREADS;
     Node *all;
     ALLOC_RAW(task, all, count);
     ALLOC(task, climb->nodes, count);
@@ -99,7 +88,7 @@ static Status climb_init(Task *task, Climb *climb, const LearnProblem *problem) 
         TRY(node_init(task, climb, all[child] = child));
     TRY(climb_rescore(task, climb, all, count));
     for (Node child = 0; child < count; child++)
-        update_best(climb, child);
+        update_bound(climb, child);
     return STATUS_OK;
 }
 
@@ -118,8 +107,9 @@ Status climb_run(Task *task, const LearnProblem *problem, Steer *steer, LearnRes
 }
 
 /* Tries removing and reversing an edge. Gains are tested first, since few moves get past that. */
-static void offer_changes(const Climb *climb, Edge edge, Score removal, bool thawed, Move *best) {
-    Score reversal = removal + climb->nodes[edge.from].now.gains[edge.to];
+static void offer_changes(const Climb *climb, Edge edge, bool thawed, Move *best) {
+    Score removal = climb->nodes[edge.to].now.gains[edge.from];
+    Score reversal = reversal_gain(climb, edge);
     if ((removal <= best->gain && reversal <= best->gain) ||
         (!thawed && bit_get(climb->nodes[edge.to].frozen, edge.from)) ||
         knowledge_requires(climb->knowledge, edge.from, edge.to))
@@ -135,15 +125,15 @@ static void offer_changes(const Climb *climb, Edge edge, Score removal, bool tha
 Move climb_best(const Climb *climb) {
     Move best = NO_MOVE;
     uint32_t count = climb->dag.names.count;
-    for (Node child = 0; child < count; child++)
-        if (climb->nodes[child].best_gain > best.gain)
-            best =
-                (Move){climb->nodes[child].best_gain, {climb->nodes[child].best, child}, MOVE_ADD};
+    for (Node child = 0; child < count; child++) {
+        const Gains *gains = &climb->nodes[child].now;
+        if (gains->best_gain > best.gain)
+            best = (Move){gains->best_gain, {gains->best, child}, MOVE_ADD};
+    }
     for (Node child = 0; child < count; child++) {
         const NodeSet *parents = &climb->dag.parents[child];
-        for (size_t i = 0; i < parents->count; i++)
-            offer_changes(climb, (Edge){parents->items[i], child},
-                          climb->nodes[child].now.removals[i], false, &best);
+        for (size_t i = 0; climb->nodes[child].change_bound > best.gain && i < parents->count; i++)
+            offer_changes(climb, (Edge){parents->items[i], child}, false, &best);
     }
     return best;
 }
@@ -151,8 +141,8 @@ Move climb_best(const Climb *climb) {
 static void offer_edge(const Climb *climb, Edge edge, Move *best) {
     Score gain = climb->nodes[edge.to].now.gains[edge.from];
     if (node_set_has(&climb->dag.parents[edge.to], edge.from))
-        offer_changes(climb, edge, gain, true, best);
-    else if (gain > best->gain && !is_idle(gain) && has_room(climb, edge.to) &&
+        offer_changes(climb, edge, true, best);
+    else if (gain > best->gain && !gain_is_idle(gain) && has_room(climb, edge.to) &&
              knowledge_allows(climb->knowledge, edge.from, edge.to) &&
              !bit_get(descendants_of(&climb->descendants, edge.to), edge.from))
         *best = (Move){gain, edge, MOVE_ADD};
@@ -180,11 +170,13 @@ static void unlink_edge(Climb *climb, Edge edge) {
     update_touched(climb);
 }
 
-static void take_foreseen(ClimbNode *node) {
+static void take_foreseen(Climb *climb, Node child) {
+    ClimbNode *node = &climb->nodes[child];
     Gains former = node->now;
     node->now = node->next;
     node->next = former;
-    node->best = node->foreseen = NODE_NONE;
+    node->foreseen = NODE_NONE;
+    climb_update_best(climb, child);
 }
 
 Status climb_apply(Task *task, Climb *climb, Move move) {
@@ -196,18 +188,18 @@ Status climb_apply(Task *task, Climb *climb, Move move) {
     if (move.kind != MOVE_REMOVE)
         TRY(link_edge(task, climb, move.kind == MOVE_ADD ? edge : (Edge){edge.to, edge.from}));
     if (move.kind == MOVE_ADD && climb->nodes[edge.to].foreseen == edge.from)
-        take_foreseen(&climb->nodes[edge.to]);
+        take_foreseen(climb, edge.to);
     else
         TRY(climb_rescore(task, climb, changed, count));
     for (size_t i = 0; i < count; i++)
-        update_best(climb, changed[i]);
+        update_bounds_around(climb, changed[i]);
     return task_poll(task);
 }
 
 static void freeze_parent(Climb *climb, Node parent, Node child, bool frozen) {
     bit_put(climb->nodes[child].frozen, parent, frozen);
     update_barred(climb, parent, child);
-    update_best(climb, child);
+    climb_update_best(climb, child);
 }
 
 void climb_freeze(Climb *climb, Edge pair, bool frozen) {
@@ -220,7 +212,7 @@ static Move idle_edge(const Climb *climb) {
     for (Node child = 0; child < climb->dag.names.count; child++) {
         const NodeSet *parents = &climb->dag.parents[child];
         for (size_t i = 0; i < parents->count; i++)
-            if (climb->nodes[child].now.removals[i] == 0 &&
+            if (climb->nodes[child].now.gains[parents->items[i]] == 0 &&
                 !knowledge_requires(climb->knowledge, parents->items[i], child))
                 return (Move){0, {parents->items[i], child}, MOVE_REMOVE};
     }

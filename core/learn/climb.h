@@ -26,7 +26,7 @@ typedef struct {
     const Knowledge *knowledge;
     Descendants descendants;
     ClimbNode *nodes;
-    bool shares_work; /* scoring a family takes long enough to be worth other threads */
+    bool shares_work; /* threads score different families at once */
 } Climb;
 
 typedef Status Steer(Task *task, Climb *climb);

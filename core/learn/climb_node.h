@@ -4,26 +4,35 @@
 #include "core/learn/climb.h"
 
 typedef struct {
-    Score *gains;    /* by variable: of making it a parent, or of dropping it if it is one */
-    Score *removals; /* the same for the parents alone, in their order */
+    Score *gains; /* by variable: of making it a parent, or of dropping it if it is one */
+
+    /* The best legal parent to add, or NODE_NONE, and the bit set among which it was chosen. */
+    Node best;
+    Score best_gain;
+    uint64_t *open;
 } Gains;
 
 struct ClimbNode {
     Gains now;
-
-    /* The best legal parent to add, or NODE_NONE. */
-    Score best_gain;
-    Node best;
+    Score change_bound; /* no removal or reversal of an edge into this node gains more */
 
     /* Bit sets of variables. */
     uint64_t *frozen; /* their pair with this node may not change */
     uint64_t *barred; /* no parent to add, cycles aside */
-    uint64_t *open;   /* those among which `best` was chosen */
 
     /* The gains as they will be once `foreseen` is added, or NODE_NONE. */
     Gains next;
     Node foreseen;
 };
+
+/* An added parent that changes nothing but rounding is no move. There can be any number of them, as
+ * for a child with one state, and a walk that took them as level ground would never get off it. */
+static inline bool gain_is_idle(Score gain) {
+    return gain < SCORE_ONE >> 20 && gain > -(SCORE_ONE >> 20);
+}
+
+/* Brings the best parent up to date with what is legal now. O(n / 64) while it stays legal. */
+void climb_update_best(Climb *climb, Node child);
 
 /* Brings `now` up to date for nodes whose parents changed. Other threads meanwhile foresee the
  * additions that are likely to come next, which changes nothing but the time that they take. */

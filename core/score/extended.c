@@ -1,9 +1,7 @@
 /* The terms of all the sets that are one variable larger than a given one. */
-#include "core/score/extension_cache.h"
+#include "core/score/extension_count.h"
 
 enum {
-    /* A set with more counts than this is done a slice of its cells at a time, and not kept. */
-    SLICE_COUNTS = 1 << 17,
     TILE_CELLS = 4,
 };
 
@@ -133,42 +131,13 @@ static Status sums_init(Task *task, Scorer *scorer, const TermSet *set, uint64_t
     return STATUS_OK;
 }
 
-/* The base's variables in its own order, then the set's others. */
-static void order_after(const TermSet *set, const Extension *base, Node *order) {
-    uint32_t placed = 0;
-    for (; placed < base->depth; placed++)
-        order[placed] = base->order[placed];
-    for (uint32_t i = 0; i < set->count; i++) {
-        uint32_t at = 0;
-        while (at < base->depth && order[at] != set->nodes[i])
-            at++;
-        if (at == base->depth)
-            order[placed++] = set->nodes[i];
-    }
-}
-
-static Status add_whole(Task *task, Scorer *scorer, const TermSet *set, const Node *order,
-                        const Partition *partition, const Extension *base, const Sums *sums) {
-    const Extender *extender = &scorer->extender;
-    uint64_t *counts;
-    ALLOC_RAW(task, counts, partition->count * extender->width);
-    TRY(base->counts
-            ? extend_refinement(task, extender, partition, base->depth, base->counts, counts)
-            : extend_parts(task, extender, partition->parts, partition->count, counts));
-    add_cells(sums, partition->parts, partition->count, counts);
-    if (base->counts && base->depth == set->count)
-        return STATUS_OK;
-    return extension_keep(task, scorer, set,
-                          &(Extension){order, set->count, partition->count, counts});
-}
-
 static Status add_in_slices(Task *task, Partition *partition, const Sums *sums) {
     size_t count = 0;
     for (size_t i = 0; i < partition->count; i++)
         if (partition->parts[i].count > 1)
             partition->parts[count++] = partition->parts[i];
     add_single_rows(sums, partition->count - count);
-    size_t slice = SLICE_COUNTS / sums->extender->width + 1;
+    size_t slice = EXTENSION_MOST_COUNTS / sums->extender->width + 1;
     uint64_t *counts;
     ALLOC_RAW(task, counts, slice * sums->extender->width);
     for (size_t first = 0; first < count; first += slice) {
@@ -197,20 +166,16 @@ static Status start_sums(Task *task, Scorer *scorer, const TermSet *set, const P
 
 static Status compute(Task *task, Scorer *scorer, const TermSet *set, Node newest,
                       const Score **terms) {
-    Extension base;
-    TRY(extension_recall(task, scorer, set, newest, &base));
-    Node *order;
-    ALLOC_RAW(task, order, set->count);
-    order_after(set, &base, order);
-    RowFilter filter = term_set_filter(set);
     Partition partition;
-    TRY(partition_new(task, scorer->counter, order, set->count, &filter, KEEP_ROWS, &partition));
+    const uint64_t *counts;
+    TRY(extension_count(task, scorer, set, newest, &partition, &counts));
     Sums sums;
     TRY(start_sums(task, scorer, set, &partition, &sums));
     *terms = sums.terms;
-    if (partition.count * scorer->extender.width > SLICE_COUNTS)
+    if (!counts)
         return add_in_slices(task, &partition, &sums);
-    return add_whole(task, scorer, set, order, &partition, &base, &sums);
+    add_cells(&sums, partition.parts, partition.count, counts);
+    return STATUS_OK;
 }
 
 Status terms_extended(Task *task, Scorer *scorer, const TermSet *set, Node newest,

@@ -7,8 +7,8 @@ typedef struct {
     Node order[];
 } Record;
 
-static size_t count_bytes(const Scorer *scorer) {
-    uint64_t total = scorer->view->total;
+static size_t count_bytes(ExtensionCache cache) {
+    uint64_t total = cache.extender->counter->view->total;
     return total <= UINT16_MAX ? 2 : total <= UINT32_MAX ? 4 : 8;
 }
 
@@ -34,62 +34,58 @@ static void unpack(const void *packed, size_t count, size_t bytes, uint64_t *res
         memcpy(counts, packed, count * bytes);
 }
 
-static Status key_of(Task *task, TermSet set, Bytes *key) {
+static Status key_of(Task *task, ExtensionCache cache, TermSet set, Bytes *key) {
     set.child_states = 0;
-    return term_set_key(task, &set, KEY_EXTENDED, key);
+    return term_set_key(task, &set, cache.extender->stretch, key);
 }
 
-Status extension_keep(Task *task, Scorer *scorer, const TermSet *set, const Extension *extension) {
-    size_t count = extension->cells * scorer->extender.width;
-    size_t size = counts_offset(set->count) + count * count_bytes(scorer);
+Status extension_keep(Task *task, ExtensionCache cache, const TermSet *set,
+                      const Extension *extension) {
+    size_t count = extension->cells * cache.extender->width;
+    size_t size = counts_offset(set->count) + count * count_bytes(cache);
     char *bytes;
     ALLOC_RAW(task, bytes, size);
     Record *record = (Record *)bytes;
     record->cells = extension->cells;
     memcpy(record->order, extension->order, set->count * sizeof(Node));
-    pack(extension->counts, count, count_bytes(scorer), bytes + counts_offset(set->count));
+    pack(extension->counts, count, count_bytes(cache), bytes + counts_offset(set->count));
     Bytes key;
-    TRY(key_of(task, *set, &key));
-    return memo_put(task, &scorer->extensions, key, (Bytes){bytes, size});
+    TRY(key_of(task, cache, *set, &key));
+    return memo_put(task, cache.memo, key, (Bytes){bytes, size});
 }
 
-/* Leaves `found` as it is, if the set's counts are not kept. */
-static Status recall(Task *task, Scorer *scorer, const TermSet *set, Extension *found) {
+Status extension_recall(Task *task, ExtensionCache cache, const TermSet *set, Extension *found) {
     Bytes key;
     const void *kept;
-    TRY(key_of(task, *set, &key));
-    TRY(memo_get(task, &scorer->extensions, key, &kept));
+    TRY(key_of(task, cache, *set, &key));
+    TRY(memo_get(task, cache.memo, key, &kept));
     if (!kept)
         return STATUS_OK;
     const Record *record = kept;
-    size_t count = record->cells * scorer->extender.width;
+    size_t count = record->cells * cache.extender->width;
     uint64_t *counts;
     ALLOC_RAW(task, counts, count);
-    unpack((const char *)kept + counts_offset(set->count), count, count_bytes(scorer), counts);
+    unpack((const char *)kept + counts_offset(set->count), count, count_bytes(cache), counts);
     *found = (Extension){record->order, set->count, record->cells, counts};
     return STATUS_OK;
 }
 
-static Status recall_without(Task *task, Scorer *scorer, const TermSet *set, size_t position,
+static Status recall_without(Task *task, ExtensionCache cache, const TermSet *set, size_t position,
                              Extension *found) {
     TermSet smaller;
     TRY(term_set_without(task, set, position, &smaller));
-    return recall(task, scorer, &smaller, found);
+    return extension_recall(task, cache, &smaller, found);
 }
 
-Status extension_recall(Task *task, Scorer *scorer, const TermSet *set, Node newest,
-                        Extension *found) {
-    *found = (Extension){0};
-    /* Only a rule that is not equivalent asks for one set in several ways. */
-    if (!scorer->spec.rule->equivalent)
-        TRY(recall(task, scorer, set, found));
+Status extension_recall_subset(Task *task, ExtensionCache cache, const TermSet *set, Node newest,
+                               Extension *found) {
     for (size_t i = 0; i < set->count && !found->counts; i++)
         if (set->nodes[i] == newest)
-            TRY(recall_without(task, scorer, set, i, found));
+            TRY(recall_without(task, cache, set, i, found));
     for (size_t i = 0; i < set->count && !found->counts; i++)
         if (set->nodes[i] != newest)
-            TRY(recall_without(task, scorer, set, i, found));
+            TRY(recall_without(task, cache, set, i, found));
     for (size_t i = 0; i < set->count && !found->counts; i++)
-        TRY(recall(task, scorer, &(TermSet){set->nodes + i, 1, set->observed}, found));
+        TRY(extension_recall(task, cache, &(TermSet){set->nodes + i, 1, set->observed}, found));
     return STATUS_OK;
 }

@@ -10,9 +10,18 @@ typedef struct {
     const uint64_t *counts; /* the extender's, for each cell; NULL: nothing was found */
 } Extension;
 
-/* The counts of the set itself, of the set less one variable (`newest` is tried first), or of one
- * of its variables, whichever is found first. They are in the task's arena. */
-Status extension_recall(Task *task, Scorer *scorer, const TermSet *set, Node newest,
-                        Extension *found);
+/* Counts are kept apart for each extender: the whole table's, and each stretch's. */
+typedef struct {
+    Memo *memo;
+    const Extender *extender;
+} ExtensionCache;
 
-Status extension_keep(Task *task, Scorer *scorer, const TermSet *set, const Extension *extension);
+Status extension_keep(Task *task, ExtensionCache cache, const TermSet *set,
+                      const Extension *extension);
+
+/* A copy in the task's arena. Leaves `found` as it is, if the set's counts are not kept. */
+Status extension_recall(Task *task, ExtensionCache cache, const TermSet *set, Extension *found);
+
+/* The same for the set less one variable (`newest` is tried first), or else for one variable. */
+Status extension_recall_subset(Task *task, ExtensionCache cache, const TermSet *set, Node newest,
+                               Extension *found);

@@ -39,6 +39,7 @@ Status scorer_new(Task *task, const View *view, ScoreSpec spec, Scorer **scorer)
     Scorer *made;
     TRY(scorer_begin(task, view, spec, &made));
     TRY(extender_init(task, &made->extender, made->counter));
+    TRY(stretches_new(task, &made->extender, &made->stretches));
     *scorer = made;
     return STATUS_OK;
 }
@@ -53,6 +54,10 @@ void scorer_free(Scorer *scorer) {
 
 const Counter *scorer_counter(const Scorer *scorer) {
     return scorer->counter;
+}
+
+bool scorer_uses_threads(const Scorer *scorer) {
+    return scorer->stretches.count > 0;
 }
 
 ScoreSpec scorer_spec(const Scorer *scorer) {
@@ -115,6 +120,9 @@ static Status count_subset(Task *task, const Scorer *scorer, LazyTable *table,
         *count = cells.count;
         return STATUS_OK;
     }
+    if (!table->counts && scorer->stretches.count)
+        TRY(stretches_count(task, &scorer->stretches, set->nodes, set->count, &filter,
+                            &table->counts));
     if (!table->counts)
         TRY(count_table(task, scorer->counter, set->nodes, set->count, &filter, &table->counts));
     *counts = table->counts;

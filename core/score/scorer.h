@@ -19,6 +19,9 @@ void scorer_free(Scorer *scorer);
 const Counter *scorer_counter(const Scorer *scorer);
 ScoreSpec scorer_spec(const Scorer *scorer);
 
+/* Whether the table is so long that a single call shares its work among the task's threads. */
+bool scorer_uses_threads(const Scorer *scorer);
+
 /* Cached, up to a bound on memory, like the two below. O(rows * parents) at worst. */
 Status scorer_family(Task *task, Scorer *scorer, Node child, const NodeSet *parents, Score *score);
 

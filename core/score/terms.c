@@ -5,10 +5,10 @@ enum {
     MOST_CELL_TABLES = 512
 };
 
-Status term_set_key(Task *task, const TermSet *set, KeyKind kind, Bytes *key) {
+Status term_set_key(Task *task, const TermSet *set, uint32_t tag, Bytes *key) {
     uint32_t *words;
     ALLOC_RAW(task, words, set->count + 3);
-    words[0] = kind;
+    words[0] = tag;
     words[1] = set->observed;
     words[2] = set->child_states;
     for (uint32_t i = 0; i < set->count; i++)

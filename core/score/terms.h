@@ -2,7 +2,7 @@
  * each: reversing a covered edge, for one, needs no term that is not already known. */
 #pragma once
 
-#include "core/count/extension.h"
+#include "core/count/stretch.h"
 #include "core/score/memo.h"
 #include "core/score/scorer.h"
 
@@ -28,6 +28,12 @@ struct Scorer {
     const View *view;
     const Counter *counter;
     Extender extender;
+    Stretches stretches;
+};
+
+enum {
+    KEY_TERM,
+    KEY_EXTENDED
 };
 
 /* Which term is meant. */
@@ -38,12 +44,8 @@ typedef struct {
     uint32_t child_states; /* as in TermShape, but 0 under an `equivalent` rule */
 } TermSet;
 
-typedef enum {
-    KEY_TERM,
-    KEY_EXTENDED
-} KeyKind;
-
-Status term_set_key(Task *task, const TermSet *set, KeyKind kind, Bytes *key);
+/* `tag` tells apart the things that one memo keeps for a set. */
+Status term_set_key(Task *task, const TermSet *set, uint32_t tag, Bytes *key);
 
 /* It points into `set`. */
 RowFilter term_set_filter(const TermSet *set);

@@ -42,28 +42,42 @@ View view_with_interventions(const View *view, Random *random) {
     return (View){view->names, variables, view->rows, view->weights, view->total};
 }
 
-View view_shuffled(const View *view, Random *random) {
-    uint32_t *order = TEST_ARRAY(uint32_t, view->rows);
-    for (uint32_t row = 0; row < view->rows; row++)
-        order[row] = row;
-    random_shuffle(random, order, (uint32_t)view->rows);
+/* `order` names every row equally often. */
+static View view_in_order(const View *view, const uint32_t *order, size_t rows) {
     Variable *variables = TEST_ARRAY(Variable, view->names.count);
     for (Node node = 0; node < view->names.count; node++) {
         const Variable *from = &view->variables[node];
-        uint8_t *cells = TEST_ARRAY(uint8_t, view->rows);
-        uint64_t *bits = TEST_ARRAY(uint64_t, (view->rows + 63) / 64);
-        for (size_t row = 0; row < view->rows; row++) {
+        uint8_t *cells = TEST_ARRAY(uint8_t, rows);
+        uint64_t *bits = TEST_ARRAY(uint64_t, (rows + 63) / 64);
+        for (size_t row = 0; row < rows; row++) {
             cells[row] = from->cells[order[row]];
             bits[row / 64] |= (uint64_t)variable_intervened(from, order[row]) << (row % 64);
         }
         variables[node] = *from;
         variables[node].cells = cells;
+        variables[node].missing = from->missing ? from->missing * (rows / view->rows) : 0;
         variables[node].intervened = from->intervened ? bits : NULL;
     }
-    uint64_t *weights = TEST_ARRAY(uint64_t, view->rows);
-    for (size_t row = 0; row < view->rows; row++)
-        weights[row] = view_weight(view, order[row]);
-    return (View){view->names, variables, view->rows, view->weights ? weights : NULL, view->total};
+    uint64_t *weights = TEST_ARRAY(uint64_t, rows);
+    uint64_t total = 0;
+    for (size_t row = 0; row < rows; row++)
+        total += weights[row] = view_weight(view, order[row]);
+    return (View){view->names, variables, rows, view->weights ? weights : NULL, total};
+}
+
+View view_shuffled(const View *view, Random *random) {
+    uint32_t *order = TEST_ARRAY(uint32_t, view->rows);
+    for (uint32_t row = 0; row < view->rows; row++)
+        order[row] = row;
+    random_shuffle(random, order, (uint32_t)view->rows);
+    return view_in_order(view, order, view->rows);
+}
+
+View view_repeated(const View *view, size_t times) {
+    uint32_t *order = TEST_ARRAY(uint32_t, view->rows * times);
+    for (size_t i = 0; i < view->rows * times; i++)
+        order[i] = (uint32_t)(i / times);
+    return view_in_order(view, order, view->rows * times);
 }
 
 NodeSet random_nodes(uint32_t variables, uint32_t most, Node except, Random *random) {

@@ -17,6 +17,9 @@ View view_with_interventions(const View *view, Random *random);
 /* The same rows in another order, with their weights and interventions. */
 View view_shuffled(const View *view, Random *random);
 
+/* All the rows, `times` over. */
+View view_repeated(const View *view, size_t times);
+
 /* Up to `most` distinct nodes other than `except`. */
 NodeSet random_nodes(uint32_t variables, uint32_t most, Node except, Random *random);
 

@@ -153,6 +153,40 @@ START_TEST(batches_equal_single_families_to_the_bit) {
     scorer_free(single);
 }
 
+/* The second scorer's short table has the same counts, as weights. */
+START_TEST(long_tables_are_counted_in_stretches) {
+    enum {
+        ROWS = 1024,
+        VARIABLES = 12
+    };
+    size_t repeats = _i % 3 ? 70 : 127;
+    Random random = random_new(4, (uint64_t)_i);
+    View brief = awkward_view(VARIABLES, ROWS, &random);
+    brief = view_with_interventions(&brief, &random);
+    brief = _i % 2 ? view_with_weights(&brief, 5, &random) : brief;
+    View lengthy = view_repeated(&brief, repeats);
+    lengthy = view_shuffled(&lengthy, &random);
+    uint64_t *weights = TEST_ARRAY(uint64_t, ROWS);
+    for (size_t row = 0; row < ROWS; row++)
+        weights[row] = view_weight(&brief, row) * repeats;
+    brief = (View){brief.names, brief.variables, ROWS, weights, lengthy.total};
+    Scorer *scorer;
+    Scorer *single;
+    *task = task_with_threads(3);
+    MUST(scorer_new(task, &lengthy, specs[_i], &scorer));
+    MUST(scorer_new(task, &brief, specs[_i], &single));
+    ck_assert(scorer_uses_threads(scorer) && !scorer_uses_threads(single));
+    for (Node child = 0; child < 3; child++) {
+        NodeSet parents = {0};
+        for (Node next = 3 + child; next < VARIABLES; next += 2) {
+            expect_batches(scorer, single, VARIABLES, child, &parents);
+            MUST(node_set_add(task, &parents, next));
+        }
+    }
+    scorer_free(scorer);
+    scorer_free(single);
+}
+
 START_TEST(equivalent_dags_tie_to_the_bit) {
     Random random = random_new(3, (uint64_t)_i);
     Graph dag = fixture_graph(5, "A>B A>C B>C C>D B>D D>E");
@@ -186,6 +220,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_cannot_be_scored_is_refused);
     tcase_add_loop_test(tests, families_match_the_textbook_formulas, 0, 75);
     tcase_add_loop_test(tests, batches_equal_single_families_to_the_bit, 0, 90);
+    tcase_add_loop_test(tests, long_tables_are_counted_in_stretches, 0, COUNT_OF(specs));
     tcase_add_loop_test(tests, equivalent_dags_tie_to_the_bit, 0, COUNT_OF(specs));
     tcase_add_test(tests, terms_from_kept_counts_give_the_family_score);
 }
