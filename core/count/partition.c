@@ -7,6 +7,11 @@ enum {
     PACKED_ROWS = UINT16_MAX
 };
 
+/* Whether a part of `size` rows is cheaper to split as a list than as a mask. */
+static bool part_is_sparse(const Counter *counter, size_t size) {
+    return 2 * size < counter->words * (1 + counter->weight_bit_count / 2);
+}
+
 /* What the depth-first walk needs for one variable. */
 typedef struct {
     const Variable *variable;
@@ -154,10 +159,11 @@ static Status split_mask(Splitter *splitter, size_t depth, const uint64_t *mask,
     Level *level = &splitter->levels[depth];
     if (depth + 1 == width && splitter->keeps == KEEP_COUNTS && level->vectors)
         return emit_counts(splitter, depth, mask, size);
-    if (part_is_sparse(counter, size) || (depth < width && !level->vectors))
-        return split_as_list(splitter, depth, mask, size);
-    if (depth == width)
+    bool sparse = part_is_sparse(counter, size);
+    if (depth == width && !sparse)
         return emit_mask(splitter, mask, size);
+    if (depth == width || sparse || !level->vectors)
+        return split_as_list(splitter, depth, mask, size);
     for (uint8_t state = 0; size > 0; state++) {
         if (!level->mask)
             ALLOC_RAW(splitter->task, level->mask, counter->words);

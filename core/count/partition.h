@@ -19,8 +19,3 @@ typedef enum {
 /* O(rows * count) at worst, and O(cells * rows / 256) while cells are few. */
 Status partition_new(Task *task, const Counter *counter, const Node *nodes, size_t count,
                      const RowFilter *filter, PartitionKeeps keeps, Partition *partition);
-
-/* Whether a part of `size` rows is cheaper to split as a list than as a mask. */
-static inline bool part_is_sparse(const Counter *counter, size_t size) {
-    return 2 * size < counter->words * (1 + counter->weight_bit_count / 2);
-}
