@@ -1,28 +1,28 @@
 /* Each node's list of moves. */
 #include "core/learn/class_search.h"
 
-Status family_offer(const Family *family, MoveKind kind, Node from, Score gain) {
-    Moves *moves = &family->moves[kind];
-    PUSH(family->keeper, &moves->list, (Move){gain, kind, {from, family->node}, family->clique});
+Status stance_offer(const Stance *stance, MoveKind kind, Node from, Score gain) {
+    Moves *moves = &stance->moves[kind];
+    PUSH(stance->keeper, &moves->list, (Move){gain, kind, {from, stance->node}, stance->clique});
     if (gain > moves->top)
         moves->top = gain;
     return STATUS_OK;
 }
 
-bool family_may_add(const Family *family, Node from) {
-    return family->parents.count < family->knowledge->max_parents &&
-           knowledge_allows(family->knowledge, from, family->node) &&
-           !graph_adjacent(family->pog, from, family->node);
+bool stance_may_add(const Stance *stance, Node from) {
+    return stance->parents.count < stance->knowledge->max_parents &&
+           knowledge_allows(stance->knowledge, from, stance->node) &&
+           !graph_adjacent(stance->pog, from, stance->node);
 }
 
-bool family_shields(const Family *family, Node from) {
+bool stance_shields(const Stance *stance, Node from) {
     /* A common neighbour is joined to `from` by no arrow from it, or the pog would not be closed.
      */
-    const NodeSet *sets[] = {&family->pog->neighbours[from], &family->pog->parents[from]};
+    const NodeSet *sets[] = {&stance->pog->neighbours[from], &stance->pog->parents[from]};
     for (size_t s = 0; s < COUNT_OF(sets); s++)
         for (size_t i = 0; i < sets[s]->count; i++)
-            if (node_set_has(&family->pog->neighbours[family->node], sets[s]->items[i]) &&
-                !node_set_has(family->clique, sets[s]->items[i]))
+            if (node_set_has(&stance->pog->neighbours[stance->node], sets[s]->items[i]) &&
+                !node_set_has(stance->clique, sets[s]->items[i]))
                 return false;
     return true;
 }
@@ -34,29 +34,29 @@ static bool joins_clique(const Graph *pog, const NodeSet *clique, Node node) {
     return true;
 }
 
-static Status family_grow(Task *task, const Family *family, Node member, Family *grown) {
+static Status stance_grow(Task *task, const Stance *stance, Node member, Stance *grown) {
     NodeSet *clique;
-    *grown = *family;
-    ALLOC(family->keeper, clique, 1);
-    TRY(node_set_copy(family->keeper, family->clique, clique));
-    TRY(node_set_add(family->keeper, clique, member));
+    *grown = *stance;
+    ALLOC(stance->keeper, clique, 1);
+    TRY(node_set_copy(stance->keeper, stance->clique, clique));
+    TRY(node_set_add(stance->keeper, clique, member));
     grown->clique = clique;
-    TRY(node_set_copy(task, &family->parents, &grown->parents));
+    TRY(node_set_copy(task, &stance->parents, &grown->parents));
     return node_set_add(task, &grown->parents, member);
 }
 
-/* This family, and those that add neighbours from the `first` on to its clique. */
-static Status list_families(Task *task, Lister *lister, const Family *family, size_t first) {
+/* This stance, and those that add neighbours from the `first` on to its clique. */
+static Status list_stances(Task *task, Lister *lister, const Stance *stance, size_t first) {
     TRY(task_poll(task));
-    TRY(scorer_additions(task, family->scorer, family->node, &family->parents, family->scores));
-    TRY(lister(task, family));
-    const NodeSet *neighbours = &family->pog->neighbours[family->node];
+    TRY(scorer_additions(task, stance->scorer, stance->node, &stance->parents, stance->scores));
+    TRY(lister(task, stance));
+    const NodeSet *neighbours = &stance->pog->neighbours[stance->node];
     for (size_t i = first; i < neighbours->count; i++) {
-        if (!joins_clique(family->pog, family->clique, neighbours->items[i]))
+        if (!joins_clique(stance->pog, stance->clique, neighbours->items[i]))
             continue;
-        Family grown;
-        TRY(family_grow(task, family, neighbours->items[i], &grown));
-        TRY(list_families(task, lister, &grown, i + 1));
+        Stance grown;
+        TRY(stance_grow(task, stance, neighbours->items[i], &grown));
+        TRY(list_stances(task, lister, &grown, i + 1));
     }
     return STATUS_OK;
 }
@@ -69,7 +69,7 @@ static Status list_node(Task *task, void *context, size_t index) {
     arena_rewind(&own->arena, (ArenaMark){0});
     *own = (NodeMoves){.arena = own->arena};
     Task keeper = task_using(task, &own->arena);
-    Family family = {.pog = &search->now.pog,
+    Stance stance = {.pog = &search->now.pog,
                      .knowledge = search->knowledge,
                      .scorer = search->scorer,
                      .node = node,
@@ -77,8 +77,8 @@ static Status list_node(Task *task, void *context, size_t index) {
                      .parents = search->now.pog.parents[node],
                      .keeper = &keeper,
                      .moves = own->moves};
-    ALLOC_RAW(task, family.scores, family.pog->names.count);
-    return list_families(task, search->lister, &family, 0);
+    ALLOC_RAW(task, stance.scores, stance.pog->names.count);
+    return list_stances(task, search->lister, &stance, 0);
 }
 
 Status class_search_refresh(Task *task, ClassSearch *search) {

@@ -39,19 +39,19 @@ typedef struct {
     Score *scores;   /* as scorer_additions gives them, and scores[node] is the family's own */
     Task *keeper;    /* whose arena holds the lists */
     Moves *moves;    /* by kind */
-} Family;
+} Stance;
 
-/* Offers the family's moves. It may look at the node's neighbours and children, and their edges. */
-typedef Status Lister(Task *task, const Family *family);
+/* Offers the stance's moves. It may look at the node's neighbours and children, and their edges. */
+typedef Status Lister(Task *task, const Stance *stance);
 
-Status family_offer(const Family *family, MoveKind kind, Node from, Score gain);
+Status stance_offer(const Stance *stance, MoveKind kind, Node from, Score gain);
 
 /* Whether the knowledge allows one more parent, `from`, and the pog does not join the two yet. */
-bool family_may_add(const Family *family, Node from);
+bool stance_may_add(const Stance *stance, Node from);
 
 /* Whether the clique holds every neighbour that is adjacent to `from`. If not, adding `from` would
  * close a cycle in each of the class's DAGs that has this family. */
-bool family_shields(const Family *family, Node from);
+bool stance_shields(const Stance *stance, Node from);
 
 /* A class, with the DAG in it that the moves have led to. It owns its memory. */
 typedef struct {

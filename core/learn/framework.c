@@ -15,12 +15,12 @@ static size_t count_strangers(const Graph *pog, const NodeSet *set, Node node, N
     return count;
 }
 
-static Status gain_given(Task *task, const Family *family, NodeSet *parents, Node from,
+static Status gain_given(Task *task, const Stance *stance, NodeSet *parents, Node from,
                          Score *gain) {
     Score with, without;
-    TRY(scorer_family(task, family->scorer, family->node, parents, &without));
+    TRY(scorer_family(task, stance->scorer, stance->node, parents, &without));
     TRY(node_set_add(task, parents, from));
-    TRY(scorer_family(task, family->scorer, family->node, parents, &with));
+    TRY(scorer_family(task, stance->scorer, stance->node, parents, &with));
     node_set_remove(parents, from);
     *gain = with - without;
     return STATUS_OK;
@@ -30,52 +30,52 @@ static Status gain_given(Task *task, const Family *family, NodeSet *parents, Nod
  * the partner is not adjacent to. Closing the orientation makes colliders of those as well, so
  * several families change. The same class is reached by adding the edge undirected and then turning
  * partner - node, which gives the gain from this node's families alone. */
-static Status offer_double_collider(Task *task, const Family *family, Node from, Node partner) {
-    const NodeSet *neighbours = &family->pog->neighbours[family->node];
+static Status offer_double_collider(Task *task, const Stance *stance, Node from, Node partner) {
+    const NodeSet *neighbours = &stance->pog->neighbours[stance->node];
     NodeSet parents;
     Score unturned, undirected;
-    TRY(node_set_copy(task, &family->parents, &parents));
+    TRY(node_set_copy(task, &stance->parents, &parents));
     node_set_remove(&parents, partner);
-    TRY(gain_given(task, family, &parents, from, &unturned));
+    TRY(gain_given(task, stance, &parents, from, &unturned));
     for (size_t i = 0; i < neighbours->count; i++) {
         Node shared = neighbours->items[i];
-        if (node_set_has(family->clique, shared) || !graph_adjacent(family->pog, shared, from))
+        if (node_set_has(stance->clique, shared) || !graph_adjacent(stance->pog, shared, from))
             continue;
-        if (graph_link(family->pog, shared, from) != LINK_UNDIRECTED ||
-            graph_adjacent(family->pog, shared, partner))
+        if (graph_link(stance->pog, shared, from) != LINK_UNDIRECTED ||
+            graph_adjacent(stance->pog, shared, partner))
             return STATUS_OK;
         TRY(node_set_add(task, &parents, shared));
     }
-    TRY(gain_given(task, family, &parents, from, &undirected));
-    Score gain = undirected + family->scores[from] - family->scores[family->node] - unturned;
-    return gain > 0 ? family_offer(family, MOVE_ADD, from, gain) : STATUS_OK;
+    TRY(gain_given(task, stance, &parents, from, &undirected));
+    Score gain = undirected + stance->scores[from] - stance->scores[stance->node] - unturned;
+    return gain > 0 ? stance_offer(stance, MOVE_ADD, from, gain) : STATUS_OK;
 }
 
-static Status offer_double_colliders(Task *task, const Family *family) {
-    const NodeSet *neighbours = &family->pog->neighbours[family->node];
-    for (size_t i = 0; i < neighbours->count && family->clique->count > 0; i++) {
-        if (node_set_has(family->clique, neighbours->items[i]))
+static Status offer_double_colliders(Task *task, const Stance *stance) {
+    const NodeSet *neighbours = &stance->pog->neighbours[stance->node];
+    for (size_t i = 0; i < neighbours->count && stance->clique->count > 0; i++) {
+        if (node_set_has(stance->clique, neighbours->items[i]))
             continue;
-        const NodeSet *beyond = &family->pog->neighbours[neighbours->items[i]];
+        const NodeSet *beyond = &stance->pog->neighbours[neighbours->items[i]];
         for (size_t j = 0; j < beyond->count; j++) {
             Node from = beyond->items[j], partner = NODE_NONE;
-            if (family_may_add(family, from) &&
-                count_strangers(family->pog, family->clique, from, &partner) == 1)
-                TRY(offer_double_collider(task, family, from, partner));
+            if (stance_may_add(stance, from) &&
+                count_strangers(stance->pog, stance->clique, from, &partner) == 1)
+                TRY(offer_double_collider(task, stance, from, partner));
         }
     }
     return STATUS_OK;
 }
 
 /* A step directs at most one of the node's undirected edges into a collider with the new edge. */
-static Status list_additions(Task *task, const Family *family) {
-    Score own = family->scores[family->node];
-    for (Node from = 0, partner; from < family->pog->names.count; from++)
-        if (family->scores[from] > own && family_may_add(family, from) &&
-            family_shields(family, from) &&
-            count_strangers(family->pog, family->clique, from, &partner) <= 1)
-            TRY(family_offer(family, MOVE_ADD, from, family->scores[from] - own));
-    return offer_double_colliders(task, family);
+static Status list_additions(Task *task, const Stance *stance) {
+    Score own = stance->scores[stance->node];
+    for (Node from = 0, partner; from < stance->pog->names.count; from++)
+        if (stance->scores[from] > own && stance_may_add(stance, from) &&
+            stance_shields(stance, from) &&
+            count_strangers(stance->pog, stance->clique, from, &partner) <= 1)
+            TRY(stance_offer(stance, MOVE_ADD, from, stance->scores[from] - own));
+    return offer_double_colliders(task, stance);
 }
 
 /* Notes in the step what has changed at this node, and brings `shown` up to date. */

@@ -4,41 +4,41 @@
 #include "core/graph/edges.h"
 #include "core/learn/class_search.h"
 
-static Status offer_removals(Task *task, const Family *family) {
+static Status offer_removals(Task *task, const Stance *stance) {
     Score *without;
-    ALLOC_RAW(task, without, family->parents.count);
-    TRY(scorer_removals(task, family->scorer, family->node, &family->parents, without));
-    for (size_t i = 0; i < family->parents.count; i++)
-        if (!knowledge_requires(family->knowledge, family->parents.items[i], family->node))
-            TRY(family_offer(family, MOVE_REMOVE, family->parents.items[i],
-                             without[i] - family->scores[family->node]));
+    ALLOC_RAW(task, without, stance->parents.count);
+    TRY(scorer_removals(task, stance->scorer, stance->node, &stance->parents, without));
+    for (size_t i = 0; i < stance->parents.count; i++)
+        if (!knowledge_requires(stance->knowledge, stance->parents.items[i], stance->node))
+            TRY(stance_offer(stance, MOVE_REMOVE, stance->parents.items[i],
+                             without[i] - stance->scores[stance->node]));
     return STATUS_OK;
 }
 
-static Status offer_reversal(Task *task, const Family *family, Node child) {
-    if (!knowledge_allows(family->knowledge, child, family->node) ||
-        family->parents.count >= family->knowledge->max_parents)
+static Status offer_reversal(Task *task, const Stance *stance, Node child) {
+    if (!knowledge_allows(stance->knowledge, child, stance->node) ||
+        stance->parents.count >= stance->knowledge->max_parents)
         return STATUS_OK;
     NodeSet parents;
     Score with, without;
-    TRY(node_set_copy(task, &family->pog->parents[child], &parents));
-    TRY(scorer_family(task, family->scorer, child, &parents, &with));
-    node_set_remove(&parents, family->node);
-    TRY(scorer_family(task, family->scorer, child, &parents, &without));
-    Score gain = family->scores[child] - family->scores[family->node] + without - with;
-    return gain > 0 ? family_offer(family, MOVE_REVERSE, child, gain) : STATUS_OK;
+    TRY(node_set_copy(task, &stance->pog->parents[child], &parents));
+    TRY(scorer_family(task, stance->scorer, child, &parents, &with));
+    node_set_remove(&parents, stance->node);
+    TRY(scorer_family(task, stance->scorer, child, &parents, &without));
+    Score gain = stance->scores[child] - stance->scores[stance->node] + without - with;
+    return gain > 0 ? stance_offer(stance, MOVE_REVERSE, child, gain) : STATUS_OK;
 }
 
-static Status list_moves(Task *task, const Family *family) {
-    const NodeSet *children = &family->pog->children[family->node];
-    Score own = family->scores[family->node];
-    TRY(offer_removals(task, family));
+static Status list_moves(Task *task, const Stance *stance) {
+    const NodeSet *children = &stance->pog->children[stance->node];
+    Score own = stance->scores[stance->node];
+    TRY(offer_removals(task, stance));
     for (size_t i = 0; i < children->count; i++)
-        TRY(offer_reversal(task, family, children->items[i]));
-    for (Node from = 0; from < family->pog->names.count; from++)
-        if (family->scores[from] > own && family_may_add(family, from) &&
-            family_shields(family, from))
-            TRY(family_offer(family, MOVE_ADD, from, family->scores[from] - own));
+        TRY(offer_reversal(task, stance, children->items[i]));
+    for (Node from = 0; from < stance->pog->names.count; from++)
+        if (stance->scores[from] > own && stance_may_add(stance, from) &&
+            stance_shields(stance, from))
+            TRY(stance_offer(stance, MOVE_ADD, from, stance->scores[from] - own));
     return STATUS_OK;
 }
 

@@ -11,10 +11,6 @@ Status missing_score(Task *task, const LearnProblem *problem, const Graph *dag, 
     __attribute__((weak));
 #include "core/score/scorer.h"
 
-#pragma weak learn_auto
-#pragma weak learn_hc
-#pragma weak learn_tabu
-#pragma weak learn_chow_liu
 #pragma weak learn_exact
 
 const Algorithm learn_algorithms[] = {

@@ -96,11 +96,12 @@ static void separate(Skeleton *skeleton, Trial *trial) {
     graph_unlink(&skeleton->graph, trial->found.pair.from, trial->found.pair.to);
 }
 
+/* Sets favour lower nodes on a tie, so their edges should be the last to go. */
 static int weakest_first(const void *a, const void *b) {
     const Trial *first = *(Trial *const *)a, *second = *(Trial *const *)b;
     if (first->closest != second->closest)
         return first->closest > second->closest ? -1 : 1;
-    return first < second ? -1 : 1;
+    return first > second ? -1 : 1;
 }
 
 /* Two copies of a variable each make the other independent of everything, and so does a table that
