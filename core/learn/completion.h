@@ -10,3 +10,5 @@
  * weighted. A view without missing cells is returned as it is. Parallel; costs a few short runs of
  * the order search. */
 Status view_complete(Task *task, const View *view, uint64_t seed, View *completed);
+
+bool view_has_missing(const View *view);

@@ -21,3 +21,6 @@ typedef LIST(ParentSet) ParentSets;
  * Too many variables, or too much memory, is refused at once. Parallel;
  * O(2^n * (n^2 + distinct rows)) at worst. */
 Status parent_sets_list(Task *task, const Objective *objective, double margin, ParentSets **sets);
+
+/* The refusal of too many variables, for a caller that has work to do before the list. */
+Status parent_sets_admit(Task *task, uint32_t variables);

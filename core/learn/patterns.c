@@ -1,0 +1,125 @@
+#include "core/learn/patterns.h"
+
+#include <math.h>
+
+#include "core/base/interner.h"
+
+static Status shape_variable(Task *task, const View *view, Node node, Variable *shape,
+                             uint64_t *filled) {
+    static const char *const no_state[] = {""};
+    const Variable *variable = &view->variables[node];
+    *filled = 0;
+    for (size_t row = 0; row < view->rows; row++)
+        *filled += variable->cells[row] == VIEW_MISSING ? 0 : view_weight(view, row);
+    *shape = *filled ? (Variable){variable->state_count, variable->states, variable->cuts}
+                     : (Variable){1, no_state};
+    return task_poll(task);
+}
+
+/* False if the row has no filled cell. */
+static bool row_read(const View *view, size_t index, const uint64_t *filled, size_t width,
+                     uint8_t *row) {
+    uint32_t n = view->names.count;
+    bool any = false;
+    for (Node node = 0; node < n; node++) {
+        uint8_t cell = view->variables[node].cells[index];
+        any |= cell != VIEW_MISSING;
+        row[node] = filled[node] ? cell : 0;
+    }
+    for (Node node = 0; n + node < width; node++)
+        row[n + node] = variable_intervened(&view->variables[node], index);
+    return any;
+}
+
+static Status merge_rows(Task *task, const View *view, const uint64_t *filled, Patterns *patterns) {
+    Interner seen = {0};
+    uint8_t *row;
+    ALLOC_RAW(task, row, patterns->width);
+    ALLOC(task, patterns->all.items, view->rows);
+    for (size_t index = 0; index < view->rows; index++) {
+        uint32_t number;
+        if (!view_weight(view, index) || !row_read(view, index, filled, patterns->width, row))
+            continue;
+        TRY(task_poll(task));
+        TRY(interner_add(task, &seen, (Bytes){(const char *)row, patterns->width}, &number));
+        patterns->all.items[number].row = (const uint8_t *)seen.keys.items[number].data;
+        patterns->all.items[number].weight += view_weight(view, index);
+        patterns->shape.total += view_weight(view, index);
+    }
+    patterns->all.count = seen.keys.count;
+    return STATUS_OK;
+}
+
+Status patterns_of_view(Task *task, const View *view, Patterns *patterns) {
+    uint32_t n = view->names.count;
+    Variable *shapes;
+    uint64_t *filled;
+    ALLOC(task, shapes, n);
+    ALLOC(task, filled, n);
+    *patterns = (Patterns){{view->names, shapes}, .width = n, .weighted = view->weights != NULL};
+    for (Node node = 0; node < n; node++) {
+        TRY(shape_variable(task, view, node, &shapes[node], &filled[node]));
+        if (view->variables[node].intervened)
+            patterns->width = 2 * (size_t)n;
+    }
+    TRY(task_afford(task, (double)view->rows * (double)(patterns->width + 4 * sizeof(Pattern)),
+                    "The rows with missing cells"));
+    TRY(merge_rows(task, view, filled, patterns));
+    for (Node node = 0; node < n; node++)
+        if (filled[node])
+            patterns->most_missing =
+                fmax(patterns->most_missing, 1 - (double)filled[node] / (double)patterns->shape.total);
+    return STATUS_OK;
+}
+
+typedef struct {
+    const Patterns *patterns;
+    const uint8_t **rows;
+    size_t count, words;
+    Variable *variables;
+    uint8_t *cells;
+    uint64_t *flags;
+} Columns;
+
+static Status fill_column(Task *task, void *context, size_t node) {
+    (void)task;
+    const Columns *columns = context;
+    Variable *variable = &columns->variables[node];
+    uint8_t *cells = columns->cells + node * columns->count;
+    *variable = columns->patterns->shape.variables[node];
+    variable->cells = cells;
+    for (size_t row = 0; row < columns->count; row++)
+        cells[row] = columns->rows[row][node];
+    for (size_t row = 0; columns->flags && row < columns->count; row++)
+        if (pattern_intervened(columns->patterns, columns->rows[row], (Node)node)) {
+            columns->flags[node * columns->words + row / 64] |= 1ULL << row % 64;
+            variable->intervened = columns->flags + node * columns->words;
+        }
+    return STATUS_OK;
+}
+
+Status patterns_to_view(Task *task, const Patterns *patterns, const PatternRun *runs, size_t count,
+                        View *view) {
+    uint32_t n = patterns->shape.names.count;
+    Columns columns = {patterns, .count = patterns->weighted ? 0 : patterns->shape.total};
+    for (size_t i = 0; patterns->weighted && i < count; i++)
+        columns.count += runs[i].count;
+    columns.words = (columns.count + 63) / 64;
+    uint64_t *weights = NULL;
+    if (patterns->weighted)
+        ALLOC_RAW(task, weights, columns.count);
+    if (patterns->width > n)
+        ALLOC(task, columns.flags, n * columns.words);
+    ALLOC_RAW(task, columns.rows, columns.count);
+    ALLOC_RAW(task, columns.cells, n * columns.count);
+    ALLOC_RAW(task, columns.variables, n);
+    for (size_t i = 0, row = 0; i < count; i++)
+        for (const Pattern *item = runs[i].items; item < runs[i].items + runs[i].count; item++) {
+            if (weights)
+                weights[row] = item->weight;
+            for (uint64_t copies = weights ? 1 : item->weight; copies > 0; copies--)
+                columns.rows[row++] = item->row;
+        }
+    *view = (View){patterns->shape.names, columns.variables, columns.count, weights, patterns->shape.total};
+    return task_parallel(task, n, fill_column, &columns);
+}
