@@ -315,8 +315,8 @@ Status family_trim(Task *task, Families *families, const uint32_t *ranks, Family
     return STATUS_OK;
 }
 
-Status family_offer(Task *task, Families *families, const uint32_t *ranks, Node parent,
-                    Family **family) {
+Status family_reconsider(Task *task, Families *families, const uint32_t *ranks, Node parent,
+                         Family **family) {
     for (StepKind kind = STEP_PLAIN; kind < STEP_KINDS; kind++) {
         const Steps *steps;
         TRY(steps_of(task, families, *family, kind, &steps));

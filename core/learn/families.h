@@ -50,8 +50,8 @@ Status family_climb(Task *task, Families *families, const uint32_t *ranks, Famil
 Status family_trim(Task *task, Families *families, const uint32_t *ranks, Family **family);
 
 /* As family_climb, for a family that had climbed already before `parent` came within reach. */
-Status family_offer(Task *task, Families *families, const uint32_t *ranks, Node parent,
-                    Family **family);
+Status family_reconsider(Task *task, Families *families, const uint32_t *ranks, Node parent,
+                         Family **family);
 
 static inline uint64_t node_hash(Node node) {
     return random_mix(node + 1);

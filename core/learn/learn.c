@@ -5,13 +5,9 @@
 #include "core/base/text.h"
 #include "core/graph/order.h"
 #include "core/graph/pog.h"
-Status learn_with_missing(Task *task, Search *search, const LearnProblem *problem,
-                          LearnResult *result) __attribute__((weak));
-Status missing_score(Task *task, const LearnProblem *problem, const Graph *dag, Score *score)
-    __attribute__((weak));
+#include "core/learn/completion.h"
+#include "core/learn/missing.h"
 #include "core/score/scorer.h"
-
-#pragma weak learn_exact
 
 const Algorithm learn_algorithms[] = {
     {"auto", learn_auto, &score_bic, LEARN_EFFORT | LEARN_START, .searches_dags = true},
@@ -142,13 +138,6 @@ static Status direct_by_experiments(Task *task, const View *view, const Graph *d
     return STATUS_OK;
 }
 
-static bool has_missing_cells(const View *view) {
-    for (Node node = 0; node < view->names.count; node++)
-        if (view->variables[node].missing)
-            return true;
-    return false;
-}
-
 static bool is_constant(const View *view, const Variable *variable) {
     uint8_t seen = VIEW_MISSING;
     for (size_t row = 0; row < view->rows; row++) {
@@ -218,7 +207,7 @@ Status learn_structure(Task *task, const Algorithm *algorithm, const LearnProble
     *result = (LearnResult){.used = {"complete", view->total}};
     LearnProblem narrowed = *problem;
     TRY(isolate_constants(task, &narrowed));
-    TRY(algorithm->by_tests || !has_missing_cells(view)
+    TRY(algorithm->by_tests || !view_has_missing(view)
             ? algorithm->search(task, &narrowed, result)
             : learn_with_missing(task, algorithm->search, &narrowed, result));
     TRY(knowledge_pog(task, problem->knowledge, &result->dag, &result->pog));
@@ -229,7 +218,7 @@ Status learn_run(Task *task, const Algorithm *algorithm, const LearnProblem *pro
                  LearnResult *result) {
     TRY(learn_structure(task, algorithm, problem, result));
     Status status = STATUS_OK;
-    if (!has_missing_cells(problem->view))
+    if (!view_has_missing(problem->view))
         status = score_dag(task, problem->view, problem->score, &result->dag, &result->score);
     else if (algorithm->by_tests) /* a search has scored its DAG on the rows that it completed */
         status = missing_score(task, problem, &result->dag, &result->score);

@@ -113,7 +113,8 @@ static Status refit(Task *task, Ordering *ordering, Family **family) {
 static Status cross(Task *task, Ordering *ordering, Family **now_first, Family **now_second) {
     if (family_has(*now_first, (*now_second)->child))
         TRY(refit(task, ordering, now_first));
-    return family_offer(task, ordering->families, ordering->ranks, (*now_first)->child, now_second);
+    return family_reconsider(task, ordering->families, ordering->ranks, (*now_first)->child,
+                             now_second);
 }
 
 typedef struct {
