@@ -51,7 +51,7 @@ static void induct(const Induction *induction, const Axis *axis, size_t base) {
 /* The axis that the best plan asks on in a state, and the states that follow; NULL to stop. */
 static const Axis *choose(const Induction *induction, size_t state, size_t next[ANSWER_COUNT]) {
     const Lattice *lattice = &induction->lattice;
-    double good = induction->value[state] + COST_TIE * lattice->mass[state];
+    double good = induction->value[state] + cost_tie(induction->value[state], lattice->mass[state]);
     if (lattice->stop[state] <= good)
         return NULL;
     uint32_t rest = (uint32_t)state;

@@ -62,6 +62,12 @@ static inline double focus_gain(const Focus *focus, const double mass[ANSWER_COU
            focus->contrast[2] * mass[0] * mass[1];
 }
 
+/* How close two costs of about this size must be to tie, where they are joint with this
+ * probability. A large cost is not known to within COST_TIE. */
+static inline double cost_tie(double cost, double probability) {
+    return COST_TIE * probability + 1e-14 * cost;
+}
+
 /* A cost to divide by, which is not 0. */
 static inline double focus_price(const Focus *focus, double cost) {
     return cost + 1e-6 * (focus->stop - focus->unavoidable);

@@ -15,6 +15,7 @@ enum {
 
 #define HIGHEST_THRESHOLD 24.0
 #define THRESHOLD_STEP 0.6
+#define ROUNDING 1e-5       /* of a cost worked out in single precision */
 #define WANTED_MARGIN 0.012 /* as a share of the cost */
 
 /* One stopping rule, and its sums over the paths so far. */
@@ -251,6 +252,7 @@ static Status sample(Sampler *sampler, uint32_t paths, Plan *plan) {
     }
     uint32_t keep = best + (paths < TRUSTED_PATHS ? 4 : 2);
     sampler->rule_count = keep < sampler->rule_count ? keep : sampler->rule_count;
+    plan->margin += ROUNDING * plan->cost;
     plan->cost += plan->margin;
     return STATUS_OK;
 }

@@ -27,7 +27,7 @@ static size_t affordable_states(const Focus *focus, double effort) {
 }
 
 static void consider(Progress *progress, Plan plan) {
-    if (plan.cost < progress->plan.cost - COST_TIE)
+    if (plan.cost < progress->plan.cost - cost_tie(plan.cost, 1))
         progress->plan = plan;
 }
 

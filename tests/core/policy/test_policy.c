@@ -286,6 +286,32 @@ START_TEST(the_largest_problem_is_answered_and_a_larger_refused) {
     MUST_FAIL(policy_check(task, problem), LIMIT, "at most 4096");
 }
 
+START_TEST(extreme_settings_give_sound_advice) {
+    static const double sizes[] = {0, 1e-300, 1e-9, 0.01, 1e12};
+    Random random = random_new(11, 0);
+    for (int trial = 0; trial < 75; trial++) {
+        Puzzle puzzle = puzzle_random(12, 12, (LossKind)(trial % 3), &random);
+        PolicyProblem *problem = &puzzle.problem;
+        double costs[12], matrix[12 * 12];
+        for (int pair = 0; pair < 12; pair++)
+            costs[pair] = sizes[random_below(&random, 4) ? (uint64_t)trial / 3 % 5
+                                                         : random_below(&random, 5)];
+        for (size_t cell = 0; cell < COUNT_OF(matrix); cell++)
+            matrix[cell] = sizes[random_below(&random, 1 + (uint64_t)trial / 15)];
+        problem->costs = costs;
+        problem->loss.matrix = matrix;
+        problem->order = (QuestionOrder)(trial % 2);
+        open_at_random(&puzzle, 12, &random);
+        Advice advice = advise(&puzzle);
+        double stop = naive_loss(problem, puzzle.situation.belief);
+        ck_assert_double_le(advice.expected_cost, stop + 1e-9 * (1 + stop));
+        ck_assert(advice.lower_bound >= 0 && advice.lower_bound <= advice.expected_cost);
+        ck_assert(advice.cost_margin >= 0 && advice.expected_questions <= 12 + 1e-6);
+        if (advice.action == ACTION_ASK)
+            ck_assert(puzzle.situation.open[advice.pair] && problem->reliability > 0.5);
+    }
+}
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, seven_questions_are_solved_exactly, 0, 6);
     tcase_add_loop_test(tests, independent_parts_are_solved_exactly, 0, 2);
@@ -294,6 +320,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, products_split_and_other_beliefs_do_not);
     tcase_add_test(tests, following_the_advice_costs_what_it_promises);
     tcase_add_test(tests, worths_are_the_costs_of_asking_first);
+    tcase_add_test(tests, extreme_settings_give_sound_advice);
     tcase_add_test(tests, each_stop_has_its_reason);
     tcase_add_test(tests, memory_and_threads_change_nothing);
     tcase_add_test(tests, the_largest_problem_is_answered_and_a_larger_refused);
