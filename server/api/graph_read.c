@@ -5,9 +5,7 @@
 #include "core/graph/edges.h"
 #include "core/graph/order.h"
 #include "server/api/graph_json.h"
-
-/* As in server/service/networks.h. */
-Status network_graph(Task *task, Service *service, const char *id, Graph *graph);
+#include "server/service/networks.h"
 
 static Bytes string_bytes(const json_t *string) {
     return (Bytes){json_string_value(string), json_string_length(string)};

@@ -1,0 +1,259 @@
+#include "core/format/scanner.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "core/format/label.h"
+
+static bool is_space(char c) {
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static bool is_mark(const Scanner *scanner, char c) {
+    return c && strchr(scanner->dialect == DIALECT_BIF ? "{}()[],;|" : "{}(),;|=", c);
+}
+
+static bool looking_at(const Scanner *scanner, const char *text) {
+    size_t size = strlen(text);
+    return (size_t)(scanner->end - scanner->at) >= size && memcmp(scanner->at, text, size) == 0;
+}
+
+static bool at_line_comment(const Scanner *scanner) {
+    return looking_at(scanner, scanner->dialect == DIALECT_BIF ? "//" : "%");
+}
+
+static void advance(Scanner *scanner) {
+    scanner->line += *scanner->at++ == '\n';
+}
+
+static Status refuse_open(Scanner *scanner, const char *what) {
+    scanner->blamed_line = scanner->token_line;
+    return FAIL(scanner->task, MALFORMED, "%s is never closed. Is the file cut off?", what);
+}
+
+static Status skip_blanks(Scanner *scanner) {
+    while (scanner->at < scanner->end) {
+        if (is_space(*scanner->at)) {
+            advance(scanner);
+        } else if (at_line_comment(scanner)) {
+            while (scanner->at < scanner->end && *scanner->at != '\n')
+                scanner->at++;
+        } else if (scanner->dialect == DIALECT_BIF && looking_at(scanner, "/*")) {
+            scanner->token_line = scanner->line;
+            for (scanner->at += 2; !looking_at(scanner, "*/"); advance(scanner))
+                if (scanner->at == scanner->end)
+                    return refuse_open(scanner, "A comment");
+            scanner->at += 2;
+        } else {
+            break;
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status read_string(Scanner *scanner) {
+    const char *start = ++scanner->at;
+    for (; !looking_at(scanner, "\""); advance(scanner)) {
+        if (scanner->dialect == DIALECT_NET && looking_at(scanner, "\\"))
+            scanner->at++;
+        if (scanner->at == scanner->end)
+            return refuse_open(scanner, "A quote");
+    }
+    scanner->kind = TOKEN_STRING;
+    scanner->text = (Bytes){start, (size_t)(scanner->at++ - start)};
+    return STATUS_OK;
+}
+
+static bool in_word(const Scanner *scanner) {
+    return scanner->at < scanner->end && !is_space(*scanner->at) &&
+           !is_mark(scanner, *scanner->at) &&
+           !(scanner->dialect == DIALECT_NET && (*scanner->at == '%' || *scanner->at == '"'));
+}
+
+Status scan_next(Scanner *scanner) {
+    TRY(skip_blanks(scanner));
+    const char *start = scanner->at;
+    if (start == scanner->end) {
+        scanner->kind = TOKEN_END;
+        scanner->text = (Bytes){start, 0};
+        return STATUS_OK;
+    }
+    scanner->token_line = scanner->line;
+    if (*start == '"')
+        return read_string(scanner);
+    scanner->kind = is_mark(scanner, *scanner->at++) ? TOKEN_MARK : TOKEN_WORD;
+    while (scanner->kind == TOKEN_WORD && in_word(scanner))
+        scanner->at++;
+    scanner->text = (Bytes){start, (size_t)(scanner->at - start)};
+    return task_poll(scanner->task);
+}
+
+static bool has_text(const Scanner *scanner, const char *text) {
+    return scanner->text.size == strlen(text) &&
+           memcmp(scanner->text.data, text, strlen(text)) == 0;
+}
+
+bool scan_at(const Scanner *scanner, const char *token) {
+    return scanner->kind != TOKEN_STRING && has_text(scanner, token);
+}
+
+bool scan_at_stand_in(const Scanner *scanner) {
+    return has_text(scanner, LABEL_STAND_IN);
+}
+
+Status scan_optional(Scanner *scanner, const char *token) {
+    return scan_at(scanner, token) ? scan_next(scanner) : STATUS_OK;
+}
+
+Status scan_refuse(Scanner *scanner, const char *wanted) {
+    const int most_shown = 40;
+    scanner->blamed_line = scanner->token_line;
+    if (scanner->kind == TOKEN_END)
+        return FAIL(scanner->task, MALFORMED, "The file ends where %s should come. Is it cut off?",
+                    wanted);
+    int shown = scanner->text.size < (size_t)most_shown ? (int)scanner->text.size : most_shown;
+    return FAIL(scanner->task, MALFORMED, "\"%.*s\" stands where %s should come.%s", shown,
+                scanner->text.data, wanted,
+                scanner->at == scanner->end ? " Is the file cut off?" : "");
+}
+
+Status scan_expect(Scanner *scanner, const char *token) {
+    if (scan_at(scanner, token))
+        return scan_next(scanner);
+    Text wanted = {0};
+    TRY(text_printf(scanner->task, &wanted, "\"%s\"", token));
+    return scan_refuse(scanner, wanted.items);
+}
+
+Status scan_skip_statement(Scanner *scanner) {
+    while (scanner->kind != TOKEN_END && !scan_at(scanner, ";"))
+        TRY(scan_next(scanner));
+    return scan_expect(scanner, ";");
+}
+
+static Status remove_backslashes(Task *task, Bytes *string) {
+    Text plain = {0};
+    for (size_t i = 0; i < string->size; i++) {
+        i += string->data[i] == '\\';
+        PUSH(task, &plain, string->data[i]);
+    }
+    *string = text_bytes(&plain);
+    return STATUS_OK;
+}
+
+Status scan_label(Scanner *scanner, const char **label) {
+    if (scanner->kind != TOKEN_WORD && scanner->kind != TOKEN_STRING)
+        return scan_refuse(scanner, "a name");
+    Bytes text = scanner->text;
+    if (scanner->kind == TOKEN_STRING && scanner->dialect == DIALECT_NET)
+        TRY(remove_backslashes(scanner->task, &text));
+    TRY(label_unescape(scanner->task, text, label));
+    return scan_next(scanner);
+}
+
+/* number_parse is not for this: it takes 00.5 for a code, and some tools write 60 digits. */
+static Status add_number(Scanner *scanner, Bytes word) {
+    char copy[128], *end;
+    if (word.size >= sizeof copy)
+        return scan_refuse(scanner, "a number");
+    *(char *)mempcpy(copy, word.data, word.size) = '\0';
+    double value = strtod(copy, &end);
+    if (end != copy + word.size || !isfinite(value))
+        return scan_refuse(scanner, "a number");
+    if (scanner->numbers.count == NETWORK_MAX_CELLS)
+        return FAIL(scanner->task, LIMIT, "The table passes the limit of %d cells.",
+                    NETWORK_MAX_CELLS);
+    PUSH(scanner->task, &scanner->numbers, value);
+    return STATUS_OK;
+}
+
+static Status add_numbers(Scanner *scanner, Bytes text) {
+    for (size_t start = 0, end = 0; start < text.size; start = ++end) {
+        while (end < text.size && !is_space(text.data[end]))
+            end++;
+        if (end > start)
+            TRY(add_number(scanner, (Bytes){text.data + start, end - start}));
+    }
+    return STATUS_OK;
+}
+
+Status scan_numbers(Scanner *scanner) {
+    scanner->numbers.count = 0;
+    while (!scan_at(scanner, ";")) {
+        bool bracket = scan_at(scanner, "(") || scan_at(scanner, ")");
+        if (scanner->kind == TOKEN_WORD || scanner->kind == TOKEN_STRING)
+            TRY(add_numbers(scanner, scanner->text));
+        else if (!scan_at(scanner, ",") && !(bracket && scanner->dialect == DIALECT_NET))
+            return scan_refuse(scanner, "a number or \";\"");
+        TRY(scan_next(scanner));
+    }
+    return scan_next(scanner);
+}
+
+Status scan_kept_numbers(Scanner *scanner, NumberList *numbers) {
+    scanner->numbers = (NumberList){0};
+    TRY(scan_numbers(scanner));
+    *numbers = scanner->numbers;
+    scanner->numbers = (NumberList){0};
+    return STATUS_OK;
+}
+
+Status scan_table_head(Scanner *scanner, SketchVariable **variable) {
+    const char *name, *parent;
+    StringList parents = {0};
+    TRY(scan_expect(scanner, "("));
+    TRY(scan_label(scanner, &name));
+    TRY(scan_optional(scanner, "|"));
+    while (!scan_at(scanner, ")") && parents.count <= NETWORK_MAX_PARENTS) {
+        TRY(scan_label(scanner, &parent));
+        PUSH(scanner->task, &parents, parent);
+        TRY(scan_optional(scanner, ","));
+    }
+    TRY(sketch_add_table(scanner->task, &scanner->sketch, name, parents, variable));
+    TRY(scan_expect(scanner, ")"));
+    return scan_expect(scanner, "{");
+}
+
+Status scan_table(Scanner *scanner, SketchVariable *variable) {
+    size_t states = variable->states.count, rows = variable->rows;
+    TRY(scan_numbers(scanner));
+    if (scanner->numbers.count != states * rows)
+        return FAIL(scanner->task, INVALID, "The table of \"%s\" has %zu numbers, and needs %zu.",
+                    variable->name, scanner->numbers.count, states * rows);
+    for (size_t row = 0; row < rows; row++) {
+        double cells[VIEW_MAX_STATES];
+        for (size_t state = 0; state < states; state++)
+            cells[state] =
+                scanner->numbers.items[scanner->dialect == DIALECT_BIF ? state * rows + row
+                                                                       : row * states + state];
+        TRY(sketch_set_row(scanner->task, &scanner->sketch, variable, row,
+                           (NumberList){cells, states}));
+    }
+    return STATUS_OK;
+}
+
+static Status scan_statements(Scanner *scanner, Status (*statement)(Scanner *scanner)) {
+    TRY(scan_next(scanner));
+    while (scanner->kind != TOKEN_END) {
+        scanner->blamed_line = scanner->token_line;
+        TRY(statement(scanner));
+    }
+    scanner->blamed_line = scanner->token_line;
+    if (!scanner->sketch.variables.count)
+        return scan_refuse(scanner, "a variable");
+    for (size_t i = 0; i < scanner->sketch.variables.count; i++)
+        TRY(sketch_require_rows(scanner->task, &scanner->sketch,
+                                scanner->sketch.variables.items[i]));
+    return STATUS_OK;
+}
+
+Status scan_file(Task *task, Bytes file, Dialect dialect, Status (*statement)(Scanner *scanner),
+                 Network *network) {
+    file = bytes_without_bom(file);
+    Scanner scanner = {task, dialect, file.data, file.data + file.size, .line = 1, .token_line = 1};
+    Status status = scan_statements(&scanner, statement);
+    if (status == STATUS_MALFORMED || status == STATUS_INVALID || status == STATUS_LIMIT)
+        error_prefix(task->error, "line %zu: ", scanner.blamed_line);
+    TRY(status);
+    return sketch_finish(task, &scanner.sketch, network);
+}

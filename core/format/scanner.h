@@ -1,0 +1,71 @@
+/* The tokens of BIF and NET files, and what else their readers share. */
+#pragma once
+
+#include "core/network/sketch.h"
+
+typedef enum {
+    TOKEN_END,
+    TOKEN_WORD,
+    TOKEN_STRING, /* its text is what stands between the quotes */
+    TOKEN_MARK,
+} TokenKind;
+
+typedef enum {
+    DIALECT_BIF,
+    DIALECT_NET
+} Dialect;
+
+typedef struct {
+    Task *task;
+    Dialect dialect;
+    const char *at, *end;
+    size_t line;
+
+    /* The token that comes next. */
+    TokenKind kind;
+    Bytes text;
+    size_t token_line;
+
+    size_t blamed_line; /* where the present statement began, or the fault in it lies */
+    Sketch sketch;
+    NumberList numbers;
+} Scanner;
+
+/* Calls `statement` until the file ends, and finishes the sketch. An error starts with its line. */
+Status scan_file(Task *task, Bytes file, Dialect dialect, Status (*statement)(Scanner *scanner),
+                 Network *network);
+
+Status scan_next(Scanner *scanner);
+
+/* Whether the next token is this word or mark. */
+bool scan_at(const Scanner *scanner, const char *token);
+
+/* Passes the next token if it is this one. */
+Status scan_optional(Scanner *scanner, const char *token);
+Status scan_expect(Scanner *scanner, const char *token);
+
+/* MALFORMED: the next token is not what was `wanted`. */
+Status scan_refuse(Scanner *scanner, const char *wanted);
+
+/* Passes everything up to and including the next semicolon. */
+Status scan_skip_statement(Scanner *scanner);
+
+/* A word or a string, unescaped. */
+Status scan_label(Scanner *scanner, const char **label);
+
+/* Reads numbers into scanner->numbers, up to and including a semicolon. Commas and brackets mean
+ * nothing, and the numbers may stand in a string. */
+Status scan_numbers(Scanner *scanner);
+
+/* As scan_numbers, into a list of their own. */
+Status scan_kept_numbers(Scanner *scanner, NumberList *numbers);
+
+/* Reads `( child | parent parent )` and the brace after it, and starts the child's table. */
+Status scan_table_head(Scanner *scanner, SketchVariable **variable);
+
+/* Reads a whole table's numbers and sets its rows. The variable's own state runs slowest in BIF,
+ * and fastest in NET. */
+Status scan_table(Scanner *scanner, SketchVariable *variable);
+
+/* Whether the next token is the state that pads a variable of one state. */
+bool scan_at_stand_in(const Scanner *scanner);
