@@ -5,26 +5,15 @@
 #include "core/score/scorer.h"
 #include "server/api/graph_json.h"
 #include "server/api/graph_reply.h"
+#include "server/api/score_json.h"
 #include "server/service/datasets.h"
 
-static Status read_spec(Task *task, const json_t *body, ScoreSpec *spec) {
-    const char *name = json_member_string(body, "score");
-    TRY(field_blame(task, score_rule_find(task, name, &spec->rule), "score"));
-    if (json_object_get(body, "ess") && !spec->rule->uses_ess)
-        return FAIL(task, INVALID, "ess: The score %s has none. Leave it out, or score by bdeu.",
-                    name);
-    spec->ess = json_member_number(body, "ess", 1);
-    return STATUS_OK;
-}
-
 static json_t *list_warnings(const View *view, ScoreSpec spec, bool extended) {
-    bool missing = false, intervened = false;
-    for (Node v = 0; v < view->names.count; v++) {
-        missing |= view->variables[v].missing > 0;
+    bool intervened = false;
+    for (Node v = 0; v < view->names.count; v++)
         intervened |= view->variables[v].intervened != NULL;
-    }
     json_t *warnings = json_array();
-    if (missing)
+    if (view_has_missing(view))
         json_array_append_new(warnings,
                               json_string("Missing cells were filled in from the rest of "
                                           "their rows, in the same way for every graph."));
@@ -36,11 +25,11 @@ static json_t *list_warnings(const View *view, ScoreSpec spec, bool extended) {
 
 Status graph_score_reply(Call *call) {
     Task *task = call->task;
-    ScoreSpec spec;
+    ScoreSpec spec = {&score_bic, 1};
     View view, completed;
     Graph graph, dag;
     Score score;
-    TRY(read_spec(task, call->body, &spec));
+    TRY(score_spec_read(task, call->body, &spec));
     const char *id = json_member_string(call->body, "dataset");
     TRY(field_blame(task, dataset_snapshot(task, call->service, id, &view, NULL), "dataset"));
     TRY(graph_read(call, json_object_get(call->body, "graph"), "graph", &view.names, &graph));
