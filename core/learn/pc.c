@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/learn/pc_skeleton.h"
+#include "core/score/set_terms.h"
 
 enum {
     SETS_FOR_UNIT_EFFORT = 128,
@@ -18,41 +19,47 @@ typedef struct {
     const Counter *counter;
     const Strata *all_rows;
     CellTable cells;
+    uint32_t *states; /* those that occur: the others play no part in a test */
     double log_alpha;
-    double *statistics; /* [x * n + y], x below y, with nothing given */
+    SetTerms terms;
 } Tester;
-
-static double *pair_statistic(const Tester *tester, Node x, Node y) {
-    size_t n = tester->problem->view->names.count;
-    return &tester->statistics[x < y ? x * n + y : y * n + x];
-}
 
 static Status test_pairs(Task *task, void *context, Node x, const Node *ys, size_t count,
                          Verdict *verdicts) {
-    const Tester *tester = context;
+    Tester *tester = context;
     Contingency *tables;
     ALLOC_RAW(task, tables, count);
     TRY(strata_cross(task, tester->all_rows, x, ys, count, tables));
     for (size_t i = 0; i < count; i++) {
         TestOutcome outcome = independence_test(tester->problem->test, &tester->cells, &tables[i]);
-        *pair_statistic(tester, x, ys[i]) = outcome.statistic;
+        set_terms_note_pair(&tester->terms, (Edge){x, ys[i]}, &outcome.terms);
         verdicts[i] = (Verdict){.log_p = outcome.log_p, .rows = outcome.rows};
     }
     return STATUS_OK;
 }
 
-/* By the chain rule, G²(x, y | z) is at least G²(x, y) less the smaller of G²(x, z) and G²(y, z).
- * Where that alone rejects independence there is no need to count. Returns the bound on log p. */
-static double bound_from_pairs(const Tester *tester, Edge pair, Node z) {
+/* Terms from different rows do not add up. */
+static bool shares_terms(const Tester *tester, Edge pair, const NodeSet *given) {
     const Variable *variables = tester->problem->view->variables;
-    const Variable *x = &variables[pair.from], *y = &variables[pair.to];
-    if (tester->problem->test != TEST_G2 || x->missing || y->missing || variables[z].missing)
-        return 0;
-    double explained =
-        fmin(*pair_statistic(tester, pair.from, z), *pair_statistic(tester, pair.to, z));
-    double statistic = *pair_statistic(tester, pair.from, pair.to) - explained;
-    uint32_t freedom = (x->state_count - 1) * (y->state_count - 1) * variables[z].state_count;
-    return statistic > freedom ? chi_square_log_tail(statistic, freedom) : 0;
+    size_t missing = variables[pair.from].missing + variables[pair.to].missing;
+    for (size_t i = 0; i < given->count; i++)
+        missing += variables[given->items[i]].missing;
+    return tester->problem->test == TEST_G2 && missing == 0;
+}
+
+/* The least that the statistic can be, against the most degrees of freedom that it can have. */
+static Status recall_dependence(Task *task, void *context, Edge pair, const NodeSet *given,
+                                bool *proven) {
+    Tester *tester = context;
+    if (!shares_terms(tester, pair, given))
+        return STATUS_OK;
+    double statistic, freedom = (tester->states[pair.from] - 1) * (tester->states[pair.to] - 1);
+    for (size_t i = 0; i < given->count; i++)
+        freedom *= tester->states[given->items[i]];
+    TRY(set_terms_bound(task, &tester->terms, pair, given, &statistic));
+    *proven = statistic > freedom &&
+              chi_square_log_tail(statistic, (uint64_t)freedom) < tester->log_alpha;
+    return STATUS_OK;
 }
 
 static Status cross_pair(Task *task, const Tester *tester, Edge pair, const NodeSet *given,
@@ -77,18 +84,15 @@ static Status cross_pair(Task *task, const Tester *tester, Edge pair, const Node
 
 static Status test_given(Task *task, void *context, Edge pair, const NodeSet *given,
                          Verdict *verdict) {
-    const Tester *tester = context;
-    double bound = given->count == 1 ? bound_from_pairs(tester, pair, given->items[0]) : 0;
-    if (bound < tester->log_alpha) {
-        *verdict = (Verdict){.log_p = bound, .rows = tester->problem->view->total};
-        return STATUS_OK;
-    }
+    Tester *tester = context;
     Contingency table;
     TRY(cross_pair(task, tester, pair, given, &table));
     TestOutcome outcome = independence_test(tester->problem->test, &tester->cells, &table);
     *verdict =
         (Verdict){.log_p = outcome.log_p, .rows = outcome.rows, .blind = outcome.freedom == 0};
-    return STATUS_OK;
+    if (!shares_terms(tester, pair, given))
+        return STATUS_OK;
+    return set_terms_note(task, &tester->terms, pair, given, &outcome.terms);
 }
 
 Status pc_search(Task *task, const PcProblem *problem, LearnResult *result) {
@@ -109,37 +113,33 @@ Status pc_search(Task *task, const PcProblem *problem, LearnResult *result) {
     return skeleton_orient(task, problem, &skeleton, &result->dag, details);
 }
 
-static Status tester_init(Task *task, Tester *tester, const LearnProblem *problem) {
-    size_t n = problem->view->names.count;
-    *tester = (Tester){.problem = problem, .log_alpha = log(problem->alpha)};
-    TRY(task_afford(task, 2.0 * (double)n * (double)n * sizeof(double), "The tests of all pairs"));
-    ALLOC_RAW(task, tester->statistics, n * n);
-    TRY(counter_new(task, problem->view, &tester->counter));
+static Status tester_prepare(Task *task, Tester *tester) {
+    const View *view = tester->problem->view;
+    TRY(counter_new(task, view, &tester->counter));
     TRY(strata_new(task, tester->counter, NULL, 0, NULL, &tester->all_rows));
-    return cell_table_init(task, &tester->cells, 0, problem->view->total);
-}
-
-/* States that are declared and never seen play no part in a test. */
-static Status count_seen_states(Task *task, const Counter *counter, const uint32_t **states) {
-    uint32_t n = counter_view(counter)->names.count, *seen;
-    ALLOC_RAW(task, seen, n);
-    for (Node node = 0; node < n; node++) {
+    TRY(cell_table_init(task, &tester->cells, 0, view->total));
+    ALLOC_RAW(task, tester->states, view->names.count);
+    for (Node node = 0; node < view->names.count; node++) {
         Cells cells;
-        TRY(count_cells(task, counter, &node, 1, NULL, &cells));
-        seen[node] = (uint32_t)cells.count;
+        TRY(count_cells(task, tester->counter, &node, 1, NULL, &cells));
+        tester->states[node] = (uint32_t)cells.count;
     }
-    *states = seen;
     return STATUS_OK;
 }
 
 Status learn_pc(Task *task, const LearnProblem *problem, LearnResult *result) {
-    Tester tester;
-    TRY(tester_init(task, &tester, problem));
-    PcProblem pc = {.judge = {test_pairs, test_given, &tester},
+    uint32_t n = problem->view->names.count;
+    Tester tester = {.problem = problem, .log_alpha = log(problem->alpha)};
+    TRY(task_afford(task, 2.0 * n * n * sizeof(double), "The tests of all pairs"));
+    TRY(tester_prepare(task, &tester));
+    TRY(set_terms_init(task, &tester.terms, tester.counter, &tester.cells));
+    PcProblem pc = {.judge = {test_pairs, test_given, recall_dependence, &tester},
                     .knowledge = problem->knowledge,
                     .log_alpha = tester.log_alpha,
+                    .states = tester.states,
                     .sound_cells = (double)problem->view->total / ROWS_FOR_A_CELL,
                     .most_sets = (uint64_t)ceil(SETS_FOR_UNIT_EFFORT * problem->effort)};
-    TRY(count_seen_states(task, tester.counter, &pc.states));
-    return pc_search(task, &pc, result);
+    Status status = pc_search(task, &pc, result);
+    set_terms_free(&tester.terms);
+    return status;
 }

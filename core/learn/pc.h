@@ -43,6 +43,10 @@ typedef struct {
     Status (*judge_pairs)(Task *task, void *context, Node x, const Node *ys, size_t count,
                           Verdict *verdicts);
     Status (*judge)(Task *task, void *context, Edge pair, const NodeSet *given, Verdict *verdict);
+
+    /* May be NULL. Sets `proven` if earlier verdicts already show that `judge` would find the pair
+     * dependent. Whether they do may vary from run to run. */
+    Status (*recall)(Task *task, void *context, Edge pair, const NodeSet *given, bool *proven);
     void *context;
 } Judge;
 

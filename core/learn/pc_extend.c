@@ -61,7 +61,7 @@ static Node weakest_parent(const Extender *extender, Node node) {
     double highest = -INFINITY;
     for (size_t i = 0; i < parents->count; i++) {
         Node parent = parents->items[i];
-        double log_p = skeleton_trial(extender->skeleton, (Edge){parent, node})->closest;
+        double log_p = skeleton_log_p(extender->skeleton, parent, node);
         if (log_p >= highest && !knowledge_requires(extender->knowledge, parent, node)) {
             weakest = parent;
             highest = log_p;

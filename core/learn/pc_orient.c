@@ -110,7 +110,7 @@ static Status place_known_arrows(Task *task, Orienter *orienter) {
             Edge edge = {from, pog->neighbours[from].items[i]};
             double log_p = knowledge_requires(knowledge, from, edge.to)
                                ? -INFINITY
-                               : skeleton_trial(orienter->skeleton, edge)->closest;
+                               : skeleton_log_p(orienter->skeleton, from, edge.to);
             if (!knowledge_allows(knowledge, edge.to, from))
                 PUSH(task, &arrows, (Arrow){edge, log_p});
         }

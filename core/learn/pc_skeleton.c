@@ -44,7 +44,7 @@ static Status open_trial(Task *task, const PcProblem *problem, Skeleton *skeleto
         return STATUS_OK;
     PUSH(task, &skeleton->trials,
          (Trial){.found = {.pair = {x, y}},
-                 .closest = log_p,
+                 .log_p = log_p,
                  .open = !required,
                  .fewest_rows = UINT64_MAX});
     if (!knowledge_allows(knowledge, x, y) && !knowledge_allows(knowledge, y, x))
@@ -99,8 +99,8 @@ static void separate(Skeleton *skeleton, Trial *trial) {
 /* Sets favour lower nodes on a tie, so their edges should be the last to go. */
 static int weakest_first(const void *a, const void *b) {
     const Trial *first = *(Trial *const *)a, *second = *(Trial *const *)b;
-    if (first->closest != second->closest)
-        return first->closest > second->closest ? -1 : 1;
+    if (first->log_p != second->log_p)
+        return first->log_p > second->log_p ? -1 : 1;
     return first > second ? -1 : 1;
 }
 

@@ -5,8 +5,8 @@
 
 /* A pair that is required, or dependent when nothing is given. */
 typedef struct {
-    SeparatingSet found; /* its set and log_p count once it is separated */
-    double closest;      /* the highest log p of the tests that found it dependent */
+    SeparatingSet found; /* what separates it, if anything does */
+    double log_p;        /* with nothing given */
     bool separated;
     bool doubted; /* only a thin or blind test, given found.given, finds it independent */
     bool open;    /* larger sets may yet separate it */

@@ -86,12 +86,9 @@ static bool could_raise_doubt(const Hunt *hunt) {
 
 static void note_verdict(Hunt *hunt, const Verdict *verdict, bool thin) {
     Trial *trial = hunt->trial;
-    trial->tests++;
     trial->fewest_rows = fewer(trial->fewest_rows, verdict->rows);
-    if (verdict->log_p <= hunt->problem->log_alpha) {
-        trial->closest = fmax(trial->closest, verdict->log_p);
+    if (verdict->log_p <= hunt->problem->log_alpha)
         return;
-    }
     trial->separated = !thin && !verdict->blind;
     if (!trial->separated && !could_raise_doubt(hunt))
         return;
@@ -100,8 +97,17 @@ static void note_verdict(Hunt *hunt, const Verdict *verdict, bool thin) {
     memcpy(trial->found.given.items, hunt->given.items, hunt->given.count * sizeof(Node));
 }
 
-static Status try_set(Task *task, Hunt *hunt) {
+static Status ask(Task *task, const Hunt *hunt, Verdict *verdict) {
     const Judge *judge = &hunt->problem->judge;
+    Edge pair = hunt->trial->found.pair;
+    bool proven = false;
+    if (judge->recall)
+        TRY(judge->recall(task, judge->context, pair, &hunt->given, &proven));
+    *verdict = (Verdict){.log_p = -INFINITY, .rows = UINT64_MAX};
+    return proven ? STATUS_OK : judge->judge(task, judge->context, pair, &hunt->given, verdict);
+}
+
+static Status try_set(Task *task, Hunt *hunt) {
     hunt->cut_short = hunt->budget <= 0;
     double cells = table_cells(hunt);
     bool thin = cells > hunt->problem->sound_cells;
@@ -110,9 +116,10 @@ static Status try_set(Task *task, Hunt *hunt) {
         return STATUS_OK;
     }
     hunt->budget -= SKIPS_FOR_A_TEST;
+    hunt->trial->tests++;
     Verdict verdict;
     ArenaMark mark = arena_mark(task->arena);
-    TRY(judge->judge(task, judge->context, hunt->trial->found.pair, &hunt->given, &verdict));
+    TRY(ask(task, hunt, &verdict));
     arena_rewind(task->arena, mark);
     hunt->trial->open |= !verdict.blind && cells <= hunt->problem->sound_cells * THIN_TO_HOPELESS;
     note_verdict(hunt, &verdict, thin);

@@ -73,7 +73,7 @@ static void stratum_add_margins(Stratum *stratum) {
         stratum->x_seen += sum > 0;
         stratum->total += sum;
     }
-    for (uint32_t y = 0; y < stratum->y_states && stratum->x_seen > 1; y++) {
+    for (uint32_t y = 0; y < stratum->y_states && stratum->total > 0; y++) {
         uint64_t sum = 0;
         for (uint32_t x = 0; x < stratum->x_states; x++)
             sum += stratum->counts[x * stratum->y_states + y];
@@ -89,11 +89,12 @@ static Score sum_n_log_n(const CellTable *cells, const uint64_t *counts, size_t 
     return sum;
 }
 
-static Score stratum_g2(const Stratum *stratum, const CellTable *cells) {
-    return 2 * (sum_n_log_n(cells, stratum->counts, (size_t)stratum->x_states * stratum->y_states) -
-                sum_n_log_n(cells, stratum->x_totals, stratum->x_states) -
-                sum_n_log_n(cells, stratum->y_totals, stratum->y_states) +
-                cell_table_get(cells, stratum->total));
+static void stratum_add_terms(const Stratum *stratum, const CellTable *cells, TestTerms *terms) {
+    terms->joint +=
+        sum_n_log_n(cells, stratum->counts, (size_t)stratum->x_states * stratum->y_states);
+    terms->with_x += sum_n_log_n(cells, stratum->x_totals, stratum->x_states);
+    terms->with_y += sum_n_log_n(cells, stratum->y_totals, stratum->y_states);
+    terms->strata += cell_table_get(cells, stratum->total);
 }
 
 static Score stratum_chi2(const Stratum *stratum) {
@@ -120,12 +121,18 @@ TestOutcome independence_test(IndependenceTest test, const CellTable *cells,
     for (size_t i = 0; i < table->strata; i++) {
         stratum.counts = table->counts + i * table->x_states * table->y_states;
         stratum_add_margins(&stratum);
-        outcome.rows += stratum.total;
-        if (stratum.x_seen < 2 || stratum.y_seen < 2)
+        if (stratum.total == 0)
             continue;
-        outcome.freedom += (uint64_t)(stratum.x_seen - 1) * (stratum.y_seen - 1);
-        statistic += test == TEST_G2 ? stratum_g2(&stratum, cells) : stratum_chi2(&stratum);
+        uint64_t freedom = (uint64_t)(stratum.x_seen - 1) * (stratum.y_seen - 1);
+        outcome.rows += stratum.total;
+        outcome.freedom += freedom;
+        if (test == TEST_G2)
+            stratum_add_terms(&stratum, cells, &outcome.terms);
+        else if (freedom > 0)
+            statistic += stratum_chi2(&stratum);
     }
+    const TestTerms *terms = &outcome.terms;
+    statistic += 2 * (terms->joint - terms->with_x - terms->with_y + terms->strata);
     outcome.statistic = statistic > 0 ? score_to_double(statistic) : 0;
     outcome.log_p = chi_square_log_tail(outcome.statistic, outcome.freedom);
     return outcome;

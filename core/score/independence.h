@@ -13,11 +13,17 @@ typedef enum {
 const char *independence_test_name(IndependenceTest test);
 Status independence_test_find(Task *task, const char *name, IndependenceTest *test);
 
+/* Sums of n log n over a table and its margins. G² is twice joint - with_x - with_y + strata. */
+typedef struct {
+    Score joint, with_x, with_y, strata;
+} TestTerms;
+
 typedef struct {
     double statistic;
     uint64_t freedom; /* degrees of it, from the strata and states that occur */
     double log_p;     /* 0 where there is no degree of freedom */
     uint64_t rows;
+    TestTerms terms; /* under G² only */
 } TestOutcome;
 
 /* Tests x against y within the strata. `cells` is a table of n log n. O(size of the table). */

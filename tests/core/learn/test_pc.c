@@ -41,8 +41,8 @@ static Status oracle_judge_pairs(Task *worker, void *context, Node x, const Node
 }
 
 static LearnResult ask(Oracle oracle, const Knowledge *knowledge, uint64_t most_sets) {
-    PcProblem problem = {{oracle_judge_pairs, oracle_judge, &oracle},   knowledge, log(0.01),
-                         TEST_ARRAY(uint32_t, oracle.dag->names.count), INFINITY,  most_sets};
+    PcProblem problem = {{oracle_judge_pairs, oracle_judge, NULL, &oracle}, knowledge, log(0.01),
+                         TEST_ARRAY(uint32_t, oracle.dag->names.count),     INFINITY,  most_sets};
     LearnResult result = {0};
     MUST(pc_search(task, &problem, &result));
     return result;

@@ -1,7 +1,9 @@
 #include <math.h>
 
 #include "core/score/independence.h"
+#include "core/score/set_terms.h"
 #include "tests/support/harness.h"
+#include "tests/support/tables.h"
 
 static TestOutcome outcome_of(IndependenceTest test, Contingency table) {
     CellTable cells;
@@ -103,6 +105,56 @@ START_TEST(counts_of_billions_keep_their_precision) {
                             20.92993e9, 1e4);
 }
 
+static TestOutcome g2_of(const View *view, Edge pair, const NodeSet *given) {
+    Node nodes[8];
+    for (size_t i = 0; i < given->count; i++)
+        nodes[i] = given->items[i];
+    nodes[given->count] = pair.from;
+    nodes[given->count + 1] = pair.to;
+    return outcome_of(TEST_G2, (Contingency){(size_t)table_size(view, nodes, given->count),
+                                             view->variables[pair.from].state_count,
+                                             view->variables[pair.to].state_count,
+                                             naive_table(view, nodes, given->count + 2, NULL)});
+}
+
+static void note_all_pairs(const View *view, SetTerms *terms) {
+    const Counter *counter;
+    CellTable cells;
+    MUST(counter_new(task, view, &counter));
+    MUST(cell_table_init(task, &cells, 0, view->total));
+    MUST(set_terms_init(task, terms, counter, &cells));
+    for (Node x = 0; x < view->names.count; x++)
+        for (Node y = x + 1; y < view->names.count; y++) {
+            TestOutcome outcome = g2_of(view, (Edge){x, y}, &(NodeSet){0});
+            set_terms_note_pair(terms, (Edge){x, y}, &outcome.terms);
+        }
+}
+
+START_TEST(earlier_tests_bound_a_statistic_from_below) {
+    Random random = random_new(1, 0);
+    Graph dag = fixture_random_dag(7, 10, &random);
+    View view = fixture_sample(&dag, 3, 500, &random);
+    SetTerms terms;
+    note_all_pairs(&view, &terms);
+    int useful = 0;
+    for (int round = 0; round < 300; round++) {
+        Node nodes[] = {0, 1, 2, 3, 4, 5, 6};
+        random_shuffle(&random, nodes, 7);
+        Edge pair = {nodes[0], nodes[1]};
+        NodeSet given = {nodes + 2, 1 + random_below(&random, 4)};
+        TestOutcome outcome = g2_of(&view, pair, &given);
+        double before, after;
+        MUST(set_terms_bound(task, &terms, pair, &given, &before));
+        MUST(set_terms_note(task, &terms, pair, &given, &outcome.terms));
+        MUST(set_terms_bound(task, &terms, pair, &given, &after));
+        ck_assert_double_le(before, outcome.statistic);
+        ck_assert_double_eq_tol(after, outcome.statistic, 1e-5);
+        useful += before > outcome.statistic / 2;
+    }
+    set_terms_free(&terms);
+    ck_assert_int_gt(useful, 100);
+}
+
 START_TEST(tests_go_by_name) {
     IndependenceTest test;
     MUST(independence_test_find(task, "chi2", &test));
@@ -117,5 +169,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, states_that_a_stratum_lacks_have_no_freedom);
     tcase_add_test(tests, without_freedom_p_is_one);
     tcase_add_test(tests, counts_of_billions_keep_their_precision);
+    tcase_add_test(tests, earlier_tests_bound_a_statistic_from_below);
     tcase_add_test(tests, tests_go_by_name);
 }

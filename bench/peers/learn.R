@@ -1,0 +1,42 @@
+# Runs bnlearn's learners on one CSV, already in memory. For each: the seconds and the arcs, of
+# which an undirected one comes both ways; or, past the cap, only the seconds that it was given.
+suppressMessages(library(bnlearn))
+request <- jsonlite::fromJSON(file("stdin"))
+rows <- read.csv(request$csv, colClasses = "factor", na.strings = "", check.names = FALSE)
+
+resample <- function() {
+  # Resamples are independent, so this is where more cores help bnlearn.
+  cluster <- parallel::makeForkCluster(request$cores)
+  on.exit(parallel::stopCluster(cluster))
+  strength <- boot.strength(rows, R = request$resamples, algorithm = "hc", cluster = cluster)
+  suppressWarnings(averaged.network(strength, threshold = 0.5))
+}
+
+learners <- list(
+  hc = function() hc(rows, score = "bic"),
+  tabu = function() tabu(rows, score = "bic"),
+  pc = function() suppressWarnings(pc.stable(rows, test = "mi-adf", alpha = 0.01)),
+  bootstrap = resample
+)
+
+run_once <- function(learner, cap) {
+  began <- Sys.time()
+  elapsed <- function() as.numeric(Sys.time() - began, units = "secs")
+  setTimeLimit(elapsed = cap)
+  on.exit(setTimeLimit())
+  tryCatch({
+    graph <- learner()
+    list(seconds = elapsed(), arcs = unname(arcs(graph)))
+  }, error = function(fault) if (elapsed() < cap) stop(fault) else list(seconds = cap))
+}
+
+measure <- function(name) {
+  run <- function() run_once(learners[[name]], request$caps[[name]])
+  result <- run()
+  if (result$seconds < 1)
+    result$seconds <- median(c(result$seconds, run()$seconds, run()$seconds))
+  result
+}
+
+results <- sapply(names(request$caps), measure, simplify = FALSE)
+cat(jsonlite::toJSON(results, auto_unbox = TRUE, digits = NA))
