@@ -84,6 +84,9 @@ START_TEST(information_matches_its_definition) {
     double *information;
     MUST(counter_new(task, &view, &counter));
     MUST(pairwise_information(task, counter, &information));
+    const uint64_t *table = naive_table(&view, (Node[]){5, 2}, 2, NULL);
+    ck_assert(information[2 * 8 + 5] == table_information(table, view.variables[5].state_count,
+                                                          view.variables[2].state_count));
     for (Node u = 0; u < 8; u++)
         for (Node v = 0; v < 8; v++)
             ck_assert_double_eq_tol(information[u * 8 + v],

@@ -82,7 +82,7 @@ static View varied_view(int index, uint32_t variables, Random *random) {
     static const size_t row_counts[] = {0, 1, 90, 1000, 20000};
     View view = awkward_view(variables, row_counts[index % 5], random);
     if (index % 7 < 2)
-        view = view_with_weights(&view, index % 7 ? 3 : 1000, random);
+        view = view_with_weights(&view, index % 7 ? 3 : index % 2 ? 1000 : 4000000000, random);
     return index % 11 < 3 ? view_with_interventions(&view, random) : view;
 }
 
