@@ -61,11 +61,39 @@ static Status list_stances(Task *task, Lister *lister, const Stance *stance, siz
     return STATUS_OK;
 }
 
+/* Counts up to just past `room`, and takes them from it. */
+static void count_cliques(const Graph *pog, Node node, NodeSet *clique, size_t first,
+                          int64_t *room) {
+    const NodeSet *neighbours = &pog->neighbours[node];
+    for (size_t i = first; i < neighbours->count && *room >= 0; i++) {
+        if (!joins_clique(pog, clique, neighbours->items[i]))
+            continue;
+        --*room;
+        clique->items[clique->count++] = neighbours->items[i];
+        count_cliques(pog, node, clique, i + 1, room);
+        clique->count--;
+    }
+}
+
+static Status refuse_dense(Task *task, const Graph *pog, Node node) {
+    NodeSet clique = {0};
+    int64_t room = CLASS_MAX_CLIQUES + (int64_t)pog->neighbours[node].count;
+    ALLOC_RAW(task, clique.items, pog->neighbours[node].count);
+    count_cliques(pog, node, &clique, 0, &room);
+    if (room >= 0)
+        return STATUS_OK;
+    return FAIL(task, LIMIT,
+                "The graph has grown too dense for a search over classes: the neighbours of \"%s\" "
+                "form over %d cliques. Set max_parents, or use auto.",
+                pog->names.items[node], CLASS_MAX_CLIQUES);
+}
+
 static Status list_node(Task *task, void *context, size_t index) {
     static const NodeSet nobody = {0};
     const ClassSearch *search = context;
     Node node = search->stale.items[index];
     NodeMoves *own = &search->nodes[node];
+    TRY(refuse_dense(task, &search->now.pog, node));
     arena_rewind(&own->arena, (ArenaMark){0});
     *own = (NodeMoves){.arena = own->arena};
     Task keeper = task_using(task, &own->arena);

@@ -9,6 +9,10 @@
 #include "core/learn/learn.h"
 #include "core/score/scorer.h"
 
+enum {
+    CLASS_MAX_CLIQUES = 4096 /* of two or more, among one node's neighbours */
+};
+
 typedef enum {
     MOVE_REMOVE,  /* from -> to */
     MOVE_REVERSE, /* to -> from becomes from -> to */
@@ -81,7 +85,7 @@ Status class_search_init(Task *task, ClassSearch *search, const LearnProblem *pr
                          Lister *lister);
 void class_search_free(ClassSearch *search);
 
-/* Brings every node's moves up to date. Parallel. */
+/* Brings every node's moves up to date. LIMIT past CLASS_MAX_CLIQUES. Parallel. */
 Status class_search_refresh(Task *task, ClassSearch *search);
 
 /* Goes to the class of `dag`, whose score is given. O(n + e). */

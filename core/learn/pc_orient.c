@@ -35,6 +35,16 @@ static Status add_triple(Task *task, Orienter *orienter, Edge pair, Node middle)
     return STATUS_OK;
 }
 
+static Status reserve_triples(Task *task, Orienter *orienter) {
+    const Graph *graph = &orienter->skeleton->graph;
+    size_t most = 0;
+    for (Node node = 0; node < graph->names.count; node++)
+        most += graph->neighbours[node].count * graph->neighbours[node].count / 2;
+    TRY(task_afford(task, (double)most * sizeof(Triple), "The list of possible colliders"));
+    RESERVE(task, &orienter->triples, most);
+    return STATUS_OK;
+}
+
 static Status list_triples(Task *task, Orienter *orienter) {
     for (Node middle = 0; middle < orienter->pog.names.count; middle++) {
         const NodeSet *around = &orienter->skeleton->graph.neighbours[middle];
@@ -197,7 +207,7 @@ static Status list_separations(Task *task, const Orienter *orienter, PcDetails *
 Status skeleton_orient(Task *task, const PcProblem *problem, const Skeleton *skeleton, Graph *dag,
                        PcDetails *details) {
     Orienter orienter = {.problem = problem, .skeleton = skeleton};
-    RESERVE(task, &orienter.triples, 1);
+    TRY(reserve_triples(task, &orienter));
     TRY(graph_copy(task, &skeleton->graph, &orienter.pog));
     TRY(list_triples(task, &orienter));
     TRY(place_known_arrows(task, &orienter));

@@ -52,12 +52,23 @@ static Status open_trial(Task *task, const PcProblem *problem, Skeleton *skeleto
     return graph_set_link(task, &skeleton->graph, x, y, LINK_UNDIRECTED);
 }
 
+static Status reserve_trials(Task *task, const PcProblem *problem, Skeleton *skeleton) {
+    size_t n = skeleton->graph.names.count, count = 0;
+    for (size_t i = 0; i < n * n; i++)
+        count += skeleton->log_p[i] <= problem->log_alpha;
+    count /= 2;
+    TRY(task_afford(task, (double)count * sizeof(Trial), "The list of dependent pairs"));
+    RESERVE(task, &skeleton->trials, count);
+    return STATUS_OK;
+}
+
 static Status judge_all_pairs(Task *task, Round *round) {
     Skeleton *skeleton = round->skeleton;
     size_t n = skeleton->graph.names.count;
     ALLOC(task, skeleton->log_p, n * n);
     ALLOC(task, round->fewest_rows, n);
     TRY(task_parallel(task, n ? n - 1 : 0, judge_later_nodes, round));
+    TRY(reserve_trials(task, round->problem, skeleton));
     for (Node x = 0; x + 1 < n; x++) {
         TRY(task_poll(task));
         skeleton->fewest_rows = fewer(skeleton->fewest_rows, round->fewest_rows[x]);
@@ -144,8 +155,6 @@ Status skeleton_find(Task *task, const PcProblem *problem, Skeleton *skeleton) {
 
 const Trial *skeleton_trial(const Skeleton *skeleton, Edge pair) {
     _Static_assert(offsetof(Trial, found.pair) == 0, "a trial compares as its pair");
-    if (skeleton->trials.count == 0)
-        return NULL;
     pair = edge_pair(pair);
     return bsearch(&pair, skeleton->trials.items, skeleton->trials.count, sizeof(Trial),
                    edge_compare);

@@ -227,7 +227,21 @@ START_TEST(more_effort_never_lowers_the_score_of_ges_and_sometimes_raises_it) {
     ck_assert_int_gt(raised, 0);
 }
 
+START_TEST(a_class_with_too_many_cliques_is_refused) {
+    Random random = random_new(0, 0);
+    Graph complete = fixture_graph(20, "");
+    View view = fixture_sample(&complete, 2, 50, &random);
+    for (Node child = 0; child < 20; child++)
+        for (Node parent = 0; parent < child; parent++)
+            MUST(graph_set_link(task, &complete, parent, child, LINK_FORWARD));
+    const Algorithm *ges = algorithm_named("ges");
+    LearnProblem problem = learn_problem(ges, &view, knowledge_from(view.names, "", ""));
+    problem.start = &complete;
+    MUST_FAIL(learn_run(task, ges, &problem, &(LearnResult){0}), LIMIT, "4096 cliques");
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_class_with_too_many_cliques_is_refused);
     tcase_add_test(tests, each_step_is_the_best_that_the_paper_allows);
     tcase_add_test(tests, six_variables_end_with_two_undirected_edges_and_three_dags);
     tcase_add_test(tests, ges_ends_where_no_dag_of_its_class_can_gain_or_lose_an_edge);
