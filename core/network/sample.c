@@ -1,23 +1,32 @@
+/* Neighbouring columns form groups, and the text of each combination of a group's states is made
+ * beforehand. A row is then a few copies. */
 #include "core/network/sample.h"
 
 #include "core/format/csv_field.h"
 #include "core/network/draw.h"
 
 enum {
-    SHORT_FIELD = 16,      /* one move copies a field up to this size */
+    SHORT_PHRASE = 48, /* a copy of fixed size serves up to here */
+    MOST_COMBINATIONS = 64,
     ROUND_BYTES = 4 << 20, /* of text that is made in parallel, then written in order */
 };
 
-/* A state as it is written, with the separator after it. */
+/* Some fields, each with the separator after it. */
 typedef struct {
-    char head[SHORT_FIELD];
-    const char *text;
+    char head[SHORT_PHRASE];
+    const char *text; /* all of it */
     size_t size;
-} Field;
+} Phrase;
+
+typedef struct {
+    const Node *nodes;
+    size_t count, combinations, longest;
+    Phrase *phrases; /* by combination */
+} Group;
 
 typedef struct {
     Drawer drawer;
-    Field **fields; /* by variable and state */
+    LIST(Group) groups;
     uint64_t seed, rows;
     size_t block_bytes; /* the most that a block's text can take */
 
@@ -32,33 +41,59 @@ static Status write_field(Task *task, Text *text, const char *value, bool last) 
     return text_append(task, text, bytes_of(last ? "\n" : ","));
 }
 
-static Status make_fields(Task *task, const Network *network, Sampler *sampler) {
-    ALLOC(task, sampler->fields, network->names.count);
-    sampler->block_bytes = SHORT_FIELD;
-    for (Node v = 0; v < network->names.count; v++) {
-        size_t longest = 0;
-        ALLOC(task, sampler->fields[v], network_states(network, v));
-        for (uint32_t state = 0; state < network_states(network, v); state++) {
-            Text text = {0};
-            Field *field = &sampler->fields[v][state];
-            TRY(write_field(task, &text, network->variables[v].states[state],
-                            v + 1 == network->names.count));
-            *field = (Field){.text = text.items, .size = text.count};
-            memcpy(field->head, text.items, text.count < SHORT_FIELD ? text.count : SHORT_FIELD);
-            longest = text.count > longest ? text.count : longest;
-        }
-        sampler->block_bytes += longest * BLOCK_ROWS;
+static Status group_of_one(Task *task, const Network *network, const Node *node, Group *group) {
+    *group = (Group){node, 1, network_states(network, *node)};
+    ALLOC(task, group->phrases, group->combinations);
+    for (size_t state = 0; state < group->combinations; state++) {
+        Text text = {0};
+        TRY(write_field(task, &text, network->variables[*node].states[state],
+                        *node + 1 == network->names.count));
+        Phrase *phrase = &group->phrases[state];
+        *phrase = (Phrase){.text = text.items, .size = text.count};
+        memcpy(phrase->head, text.items, text.count < SHORT_PHRASE ? text.count : SHORT_PHRASE);
+        group->longest = text.count > group->longest ? text.count : group->longest;
+    }
+    return STATUS_OK;
+}
+
+static Status group_extend(Task *task, Group *group, const Group *next) {
+    Phrase *phrases;
+    ALLOC_RAW(task, phrases, group->combinations * next->combinations);
+    for (size_t i = 0; i < group->combinations * next->combinations; i++) {
+        const Phrase *tail = &next->phrases[i % next->combinations];
+        phrases[i] = group->phrases[i / next->combinations];
+        memcpy(phrases[i].head + phrases[i].size, tail->head, tail->size);
+        phrases[i].size += tail->size;
+        phrases[i].text = phrases[i].head;
+    }
+    *group = (Group){group->nodes, group->count + 1, group->combinations * next->combinations,
+                     group->longest + next->longest, phrases};
+    return STATUS_OK;
+}
+
+static Status make_groups(Task *task, const Network *network, const NodeSet *all,
+                          Sampler *sampler) {
+    sampler->block_bytes = SHORT_PHRASE;
+    for (size_t v = 0; v < all->count; v++) {
+        Group next, *last = v ? &sampler->groups.items[sampler->groups.count - 1] : NULL;
+        TRY(group_of_one(task, network, &all->items[v], &next));
+        sampler->block_bytes += next.longest * BLOCK_ROWS;
+        if (last && last->combinations * next.combinations <= MOST_COMBINATIONS &&
+            last->longest + next.longest <= SHORT_PHRASE)
+            TRY(group_extend(task, last, &next));
+        else
+            PUSH(task, &sampler->groups, next);
     }
     return task_afford(task, (double)sampler->block_bytes, "A block of rows with states this long");
 }
 
-static char *write_row(Field *const *fields, uint32_t count, const uint8_t *cells, char *at) {
-    for (Node v = 0; v < count; v++) {
-        const Field *field = &fields[v][cells[(size_t)v * BLOCK_STRIDE]];
-        size_t size = field->size;
-        memcpy(at, field->head, SHORT_FIELD);
-        if (__builtin_expect(size > SHORT_FIELD, 0))
-            memcpy(at, field->text, size);
+static char *write_row(const Group *groups, size_t count, const uint8_t *combinations, char *at) {
+    for (size_t g = 0; g < count; g++) {
+        const Phrase *phrase = &groups[g].phrases[combinations[g * BLOCK_STRIDE]];
+        size_t size = phrase->size;
+        memcpy(at, phrase->head, SHORT_PHRASE);
+        if (__builtin_expect(size > SHORT_PHRASE, 0))
+            memcpy(at, phrase->text, size);
         at += size;
     }
     return at;
@@ -66,12 +101,18 @@ static char *write_row(Field *const *fields, uint32_t count, const uint8_t *cell
 
 static Status write_block(Task *worker, void *context, size_t index) {
     const Sampler *sampler = context;
+    const Group *groups = sampler->groups.items;
+    size_t count = sampler->groups.count;
     uint64_t block = sampler->first_block + index, left = sampler->rows - block * BLOCK_ROWS;
-    uint8_t *cells;
+    uint8_t *cells, *combinations;
     TRY(drawer_draw(worker, &sampler->drawer, sampler->seed, block, &cells));
+    ALLOC_RAW(worker, combinations, count * BLOCK_STRIDE);
+    for (size_t g = 0; g < count; g++)
+        block_combine(sampler->drawer.network, groups[g].nodes, groups[g].count, cells,
+                      combinations + g * BLOCK_STRIDE);
     char *start = sampler->text + index * sampler->block_bytes, *at = start;
     for (size_t row = 0; row < BLOCK_ROWS && row < left; row++)
-        at = write_row(sampler->fields, sampler->drawer.network->names.count, cells + row, at);
+        at = write_row(groups, count, combinations + row, at);
     sampler->sizes[index] = (size_t)(at - start);
     return STATUS_OK;
 }
@@ -89,7 +130,7 @@ Status network_write_sample(Task *task, const Network *network, Evidence forced,
     NodeSet all;
     TRY(network_all_variables(task, network, &all));
     TRY(drawer_init(task, &sampler.drawer, network, forced, &all));
-    TRY(make_fields(task, network, &sampler));
+    TRY(make_groups(task, network, &all, &sampler));
     uint64_t blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
     size_t round = 1 + ROUND_BYTES / sampler.block_bytes;
     ALLOC_RAW(task, sampler.text, round * sampler.block_bytes);
@@ -97,7 +138,6 @@ Status network_write_sample(Task *task, const Network *network, Evidence forced,
     TRY(write_header(task, network->names, sink));
     for (; sampler.first_block < blocks; sampler.first_block += round) {
         size_t count = blocks - sampler.first_block < round ? blocks - sampler.first_block : round;
-        task_progress(task, (double)sampler.first_block / (double)blocks);
         TRY(task_parallel(task, count, write_block, &sampler));
         for (size_t i = 0; i < count; i++)
             TRY(sink.write(task, sink.context,

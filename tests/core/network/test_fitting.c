@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "core/count/cpu.h"
 #include "core/network/fit.h"
 #include "core/network/observations.h"
 #include "core/network/sample.h"
@@ -237,12 +238,42 @@ START_TEST(a_row_depends_on_the_seed_and_its_number_alone) {
     ck_assert(memcmp(sample_of(task, &network, none, 100, 2).data, longer.data, 1000) != 0);
 }
 
+/* One table has more rows than the vector kernel takes. */
+START_TEST(every_processor_draws_the_same) {
+    Random random = random_new(8, 0);
+    Network network = random_network(26, 90, 0.2, &random);
+    Graph dag =
+        fixture_graph(11, "A>K B>K C>K D>K E>K F>K G>K H>K I>K A>J B>J C>J D>J E>J F>J G>J H>J");
+    View view = fixture_sample(&dag, 2, 3000, &random);
+    if (_i)
+        network = fit(task, &view, &dag, 1);
+    Evidence none = random_evidence(&network, 0, 0, &random);
+    Task plain = *task;
+    plain.cpu_level = CPU_PLAIN;
+    Bytes expected = sample_of(&plain, &network, none, 20000, 1);
+    ck_assert(strcmp(expected.data, sample_of(task, &network, none, 20000, 1).data) == 0);
+}
+
+/* A state this rare is drawn only where the first 8 bits of a number tie. */
+START_TEST(rare_states_come_as_often_as_they_should) {
+    Network network = network_from_bif("variable A { type discrete [ 4 ] { a, b, c, d }; }"
+                                       "probability ( A ) { table 0.0005, 0.9985, 0.001, 0; }");
+    Bytes text = sample_of(task, &network, evidence_of("?"), 2000000, 1);
+    double counts[128] = {0};
+    for (size_t i = 0; i < text.size; i++)
+        counts[(int)text.data[i]]++;
+    ck_assert_double_eq_tol(counts['a'], 1000, 4 * sqrt(1000));
+    ck_assert_double_eq_tol(counts['c'], 2000, 4 * sqrt(2000));
+    ck_assert_double_eq(counts['d'], 0);
+}
+
 START_TEST(long_and_odd_states_are_written_as_csv) {
-    Network network = network_from_bif(
-        "variable \"a,b\" { type discrete [ 2 ] { \"one, two, three and four\", no }; }"
-        "probability ( \"a,b\" ) { table 1, 0; }");
+    Network network = network_from_bif("variable \"a,b\" { type discrete [ 2 ] { \"one, two, and "
+                                       "so on until it no longer fits one copy\", no }; }"
+                                       "probability ( \"a,b\" ) { table 1, 0; }");
     ck_assert_str_eq(sample_of(task, &network, evidence_of("?"), 2, 0).data,
-                     "\"a,b\"\n\"one, two, three and four\"\n\"one, two, three and four\"\n");
+                     "\"a,b\"\n\"one, two, and so on until it no longer fits one copy\"\n\"one, "
+                     "two, and so on until it no longer fits one copy\"\n");
 }
 
 void add_tests(TCase *tests) {
@@ -256,5 +287,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_huge_table_is_refused_with_its_size);
     tcase_add_test(tests, samples_follow_the_joint_distribution);
     tcase_add_test(tests, a_row_depends_on_the_seed_and_its_number_alone);
+    tcase_add_loop_test(tests, every_processor_draws_the_same, 0, 2);
+    tcase_add_test(tests, rare_states_come_as_often_as_they_should);
     tcase_add_test(tests, long_and_odd_states_are_written_as_csv);
 }

@@ -1,0 +1,192 @@
+"""Inference beside pyAgrum, fitting and sampling beside bnlearn, and exports in both."""
+
+import json
+import re
+import socket
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import numpy as np
+
+from harness.client import Client
+from harness.daemon import Daemon
+from harness.networks import SIZES, Network, bif_text, load_network
+from harness.peers import run_peer
+from harness.report import arguments, duration, print_table, print_targets
+
+SEED = 70
+ROWS = 1_000_000
+RUNS = 3
+HEAVY = ("munin1", "link")
+
+
+@dataclass
+class Results:
+    gaps: list[float] = field(default_factory=list)
+    speedups: list[float] = field(default_factory=list)
+    table_gaps: list[float] = field(default_factory=list)
+    bulk: dict[str, float] = field(default_factory=dict)
+
+
+def unescape(label: str) -> str:
+    return re.sub(r"_x([0-9A-F]{4,6})_", lambda found: chr(int(found[1], 16)), label)
+
+
+def table_gap(network: Network, read: dict[str, Any]) -> float:
+    """The largest difference from the tables that a peer read; infinite if their shape differs."""
+    if sorted(map(unescape, read)) != sorted(network.states):
+        return np.inf
+    largest = 0.0
+    for name, table in read.items():
+        axes = list(map(unescape, table["axes"]))
+        family = [*network.parents[unescape(name)], unescape(name)]
+        states = [list(map(unescape, labels)) for labels in table["states"]]
+        if sorted(axes) != sorted(family) or states != [network.states[axis] for axis in axes]:
+            return np.inf
+        cells = np.reshape(table["cells"], list(map(len, states)))
+        cells = cells.transpose([axes.index(member) for member in family])
+        largest = max(largest, np.abs(cells - network.tables[family[-1]]).max())
+    return largest
+
+
+def export_rows(networks: dict[str, Network], folder: Path, results: Results) -> Iterator[list]:
+    files = [str(folder / f"{name}.{ending}") for name in networks for ending in ("bif", "net")]
+    peers = ("networks_agrum.py", "networks_bnlearn.R")
+    read = [iter(run_peer(script, {"files": files})) for script in peers]
+    for name, network in networks.items():
+        gaps = [table_gap(network, next(tables)) for tables in read for _ in range(2)]
+        results.table_gaps += gaps
+        yield [name, *(f"{gap:.1g}" for gap in gaps)]
+
+
+def make_cases(network: Network, count: int) -> list[dict[str, str]]:
+    """Each observes another fifth of the variables, in a row drawn from the network."""
+    random = np.random.default_rng(SEED)
+    sample, names = network.sample(count, SEED), sorted(network.states)
+    fifth = max(1, round(len(names) / 5))
+    rows = map(sample.row, range(count))
+    return [{v: row[v] for v in random.choice(names, fifth, False).tolist()} for row in rows]
+
+
+def inference_row(api: Client, name: str, network: Network, folder: Path, results: Results) -> list:
+    count = 2 if name in HEAVY else 10 if len(network.states) > 100 else 100
+    cases = make_cases(network, count)
+    numbered = [{v: network.states[v].index(state) for v, state in case.items()} for case in cases]
+    peer = run_peer(
+        "networks_agrum.py", {"file": str(folder / f"{name}.bif"), "cases": numbered}, timeout=120
+    )
+    path = f"/v1/networks/{name}/query"
+    replies = [api.ok("POST", path, {"given": case}) for case in cases]
+    seconds = sum(reply.seconds for reply in replies)
+    batch = api.ok("POST", path, {"cases": [{"given": case} for case in cases]}).seconds
+    row = [name, len(network.states), duration(seconds / count), duration(batch / count)]
+    if not peer:
+        return [*row, "over 120 s", "", ""]
+    gap = max(
+        np.abs(np.subtract(list(marginals[v].values()), expected)).max()
+        for reply, found in zip(replies, peer["marginals"], strict=True)
+        for marginals in [reply.body["marginals"]]
+        for v, expected in found.items()
+    )
+    results.gaps.append(gap)
+    results.speedups.append(peer["seconds"] / seconds)
+    return [*row, duration(peer["seconds"] / count), f"{results.speedups[-1]:.1f}x", f"{gap:.1g}"]
+
+
+def sample_seconds(url: str) -> float:
+    """Reads into one buffer, as curl does: keeping 200 MB in Python takes longer than making it."""
+    body = json.dumps({"rows": ROWS, "seed": SEED})
+    address = urlsplit(url)
+    head = f"POST /v1/networks/alarm/sample HTTP/1.0\r\nContent-Length: {len(body)}\r\n\r\n"
+    buffer, received = bytearray(1 << 20), 0
+    with socket.create_connection((address.hostname, address.port or 80)) as connection:
+        began = time.perf_counter()
+        connection.sendall((head + body).encode())
+        while size := connection.recv_into(buffer):
+            received += size
+        seconds = time.perf_counter() - began
+    if received < 2 * ROWS * SIZES["alarm"][0]:
+        raise RuntimeError(f"The sample has only {received} bytes: {bytes(buffer[:300])!r}")
+    return seconds
+
+
+def bulk_rows(api: Client, alarm: Network, folder: Path, results: Results) -> Iterator[list]:
+    peer = run_peer(
+        "networks_bnlearn.R", {"files": str(folder / "alarm.bif"), "rows": ROWS, "runs": RUNS}
+    )
+    rows = api.ok("POST", "/v1/networks/alarm/sample", {"rows": ROWS, "seed": SEED}).data
+    fit = {"dataset": api.post("/v1/datasets", rows)["id"], "graph": alarm.graph}
+    own = {
+        "fit": min(api.ok("POST", "/v1/networks", fit).seconds for _ in range(RUNS)),
+        "sample": min(sample_seconds(api.url) for _ in range(RUNS)),
+    }
+    for work, note in (("fit", "and store"), ("sample", f"as {len(rows) / 1e6:.0f} MB of CSV")):
+        results.bulk[work] = peer[work] / own[work]
+        times = map(duration, (own[work], peer[work]))
+        yield [f"{work} {note}", *times, f"{results.bulk[work]:.1f}x"]
+
+
+def report_targets(results: Results, networks: int) -> None:
+    gap, tables = max(results.gaps), max(results.table_gaps)
+    speedup = statistics.geometric_mean(results.speedups)
+    fit, sample = results.bulk["fit"], results.bulk["sample"]
+    compared = f"marginals against pyAgrum's, {len(results.gaps)} networks"
+    print_targets(
+        [
+            (compared, "within 1e-6", f"{gap:.1g}", gap <= 1e-6),
+            ("all marginals, geometric mean", "5x pyAgrum", f"{speedup:.1f}x", speedup >= 5),
+            (f"exports of {networks} networks", "same tables", f"{tables:.1g}", tables <= 1e-6),
+            ("fitting Alarm", "5x bn.fit", f"{fit:.1f}x", fit >= 5),
+            ("sampling Alarm", "5x rbn", f"{sample:.1f}x", sample >= 5),
+        ]
+    )
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--only", nargs="+", choices=SIZES, default=list(SIZES))
+    options = parser.parse_args()
+    networks = {name: load_network(options.networks, name) for name in [*options.only, "alarm"]}
+    results = Results()
+    with Daemon() as daemon, tempfile.TemporaryDirectory() as temporary:
+        api, folder = daemon.api, Path(temporary)
+        for name, network in networks.items():
+            text = bif_text(options.networks, name) if options.networks else network.bif()
+            api.post(f"/v1/networks?format=bif&id={name}", text)
+            for ending in ("bif", "net"):
+                export = api.get(f"/v1/networks/{name}?format={ending}")
+                (folder / f"{name}.{ending}").write_text(export)
+        print_table(
+            "All marginals with a fifth of the variables observed, for each case",
+            [
+                "network",
+                "variables",
+                "pogd",
+                "in a batch",
+                "pyAgrum",
+                "speed",
+                "largest difference",
+            ],
+            (inference_row(daemon.client(), *item, folder, results) for item in networks.items()),
+        )
+        print_table(
+            "Exports as the peers read them: the largest difference from the original tables",
+            ["network", "pyAgrum BIF", "pyAgrum NET", "bnlearn BIF", "bnlearn NET"],
+            export_rows(networks, folder, results),
+        )
+        print_table(
+            f"{ROWS:,} rows of Alarm, the best of {RUNS} runs",
+            ["", "pogd", "bnlearn", "speed"],
+            bulk_rows(daemon.client(), networks["alarm"], folder, results),
+        )
+    report_targets(results, len(networks))
+
+
+if __name__ == "__main__":
+    main()

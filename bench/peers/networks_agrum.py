@@ -1,0 +1,52 @@
+"""pyAgrum's side of bench/networks.py."""
+
+import json
+import os
+import sys
+import time
+
+import pyagrum as gum
+
+
+def tables(path):
+    """Each table's axes, slowest first, and its cells."""
+    network = gum.loadBN(path)
+    found = {}
+    for name in network.names():
+        table = network.cpt(name)
+        axes = list(reversed(table.names))
+        found[name] = {
+            "axes": axes,
+            "states": [network.variable(axis).labels() for axis in axes],
+            "cells": table.toarray().ravel().tolist(),
+        }
+    return found
+
+
+def infer(engine, names, case):
+    began = time.perf_counter()
+    engine.setEvidence(case)
+    engine.makeInference()
+    posteriors = {name: engine.posterior(name) for name in names if name not in case}
+    seconds = time.perf_counter() - began
+    return seconds, {name: table.tolist() for name, table in posteriors.items()}
+
+
+def marginals(path, cases):
+    """One engine serves all cases. The time is that of its best number of threads."""
+    network = gum.loadBN(path)
+    runs = []
+    for threads in {1, len(os.sched_getaffinity(0))}:
+        engine = gum.LazyPropagation(network)
+        engine.setNumberOfThreads(threads)
+        results = [infer(engine, network.names(), case) for case in cases]
+        runs.append((sum(seconds for seconds, _ in results), [found for _, found in results]))
+    seconds, found = min(runs, key=lambda run: run[0])
+    return {"seconds": seconds, "marginals": found}
+
+
+request = json.load(sys.stdin)
+if "cases" in request:
+    json.dump(marginals(request["file"], request["cases"]), sys.stdout)
+else:
+    json.dump([tables(path) for path in request["files"]], sys.stdout)
