@@ -56,6 +56,33 @@ components:
       in: query
       description: Seconds of work after which the call fails with the code `time_limit`.
       schema: { type: number, exclusiveMinimum: 0 }
+    Charset:
+      name: charset
+      in: query
+      description: >-
+        The rows' encoding, by any name that iconv knows. If left out it is UTF-8 or, for a CSV,
+        that of the dataset's first upload.
+      schema: { type: string }
+    Separator:
+      name: separator
+      in: query
+      description: What separates a CSV's fields.
+      schema: { enum: [auto, comma, semicolon, tab, bar], default: auto }
+    Header:
+      name: header
+      in: query
+      description: The line of a CSV's header. If left out, it is the first below any title.
+      schema: { type: integer, minimum: 1, maximum: 1000 }
+    Decimal:
+      name: decimal
+      in: query
+      description: The decimal mark. Naming it also reads thousands separators.
+      schema: { enum: [auto, point, comma], default: auto }
+    LastRow:
+      name: last_row
+      in: query
+      description: "`keep` accepts a CSV's last row even if it looks like totals."
+      schema: { enum: [check, keep], default: check }
   responses:
     Problem:
       description: An error. Its `detail` names the place and the cause.

@@ -28,3 +28,6 @@ void arena_rewind(Arena *arena, ArenaMark mark);
 
 /* Leaves the arena empty and usable. */
 void arena_free(Arena *arena);
+
+/* `SCOPED_ARENA scratch = {0};` is freed with its block. */
+#define SCOPED_ARENA __attribute__((cleanup(arena_free))) Arena

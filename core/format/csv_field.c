@@ -16,8 +16,11 @@ static bool needs_guard(Bytes value) {
            !number_parse(value, &number);
 }
 
-/* A spreadsheet may split at any of these, whatever the file was written with. */
+/* A spreadsheet may split at any of these, whatever the file was written with. A file
+ * that starts with a bracket would be taken for JSON. */
 static bool needs_quotes(Bytes value) {
+    if (value.size && is_one_of(value.data[0], "[{"))
+        return true;
     for (size_t at = 0; at < value.size; at++)
         if (is_one_of(value.data[at], ",;|\t\"\r\n"))
             return true;

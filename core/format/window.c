@@ -40,3 +40,16 @@ Status window_open(Task *task, Window *window, Source source) {
     window->at = window->buffer.count - bytes_without_bom(window_rest(window)).size;
     return STATUS_OK;
 }
+
+static Status read_rest(Task *task, void *context, Bytes *piece) {
+    Window *window = context;
+    if (window_rest(window).size == 0)
+        TRY(window_refill(task, window));
+    *piece = window_rest(window);
+    window->at = window->buffer.count;
+    return STATUS_OK;
+}
+
+Source window_source(Window *window) {
+    return (Source){read_rest, window};
+}

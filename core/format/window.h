@@ -27,3 +27,6 @@ Status window_refill(Task *task, Window *window);
 static inline Bytes window_rest(const Window *window) {
     return (Bytes){window->buffer.items + window->at, window->buffer.count - window->at};
 }
+
+/* All that is still unread, as a stream again. */
+Source window_source(Window *window);

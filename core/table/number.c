@@ -20,10 +20,20 @@ static bool digit_at(const char *at, const char *end) {
     return at < end && *at >= '0' && *at <= '9';
 }
 
+size_t number_sign_size(Bytes text) {
+    static const char minus[] = "\u2212";
+    if (text.size && (*text.data == '-' || *text.data == '+'))
+        return 1;
+    size_t size = sizeof minus - 1;
+    return text.size >= size && memcmp(text.data, minus, size) == 0 ? size : 0;
+}
+
+/* Returns whether it is a minus. */
 static bool skip_sign(const char **at, const char *end) {
-    if (*at == end || (**at != '-' && **at != '+'))
-        return false;
-    return *(*at)++ == '-';
+    size_t size = number_sign_size((Bytes){*at, (size_t)(end - *at)});
+    bool negative = size && **at != '+';
+    *at += size;
+    return negative;
 }
 
 static bool read_digits(const char **at, const char *end, bool whole, Decimal *decimal) {

@@ -15,3 +15,6 @@ bool number_parse(Bytes text, Number *number);
 
 /* The shortest decimal that reads back as this finite value. */
 Number number_of(double value);
+
+/* The size of the plus, hyphen or typographic minus that starts the text, or 0. */
+size_t number_sign_size(Bytes text);

@@ -55,19 +55,41 @@ static Status ascii_key(Task *task, Bytes text, bool fold, Bytes *key) {
     return STATUS_OK;
 }
 
-Status spelling_key(Task *task, Bytes text, bool fold, Bytes *key) {
-    Number number;
-    if (number_parse(text, &number))
-        return ascii_key(task, bytes_of(number.text), false, key);
-    if (is_ascii(text))
-        return ascii_key(task, text, fold, key);
+static Status unicode_key(Task *task, Bytes text, bool fold, uninorm_t form, Bytes *key) {
     const uint8_t *source = (const uint8_t *)text.data;
-    uint8_t *normal = fold ? u8_casefold(source, text.size, NULL, UNINORM_NFC, NULL, &key->size)
-                           : u8_normalize(UNINORM_NFC, source, text.size, NULL, &key->size);
+    uint8_t *normal = fold ? u8_casefold(source, text.size, NULL, form, NULL, &key->size)
+                           : u8_normalize(form, source, text.size, NULL, &key->size);
     NEED(task, normal);
     Status status = string_copy(task, (Bytes){(const char *)normal, key->size}, &key->data);
     free(normal);
     return status;
+}
+
+Status spelling_compose(Task *task, Bytes text, Bytes *composed) {
+    *composed = text;
+    return is_ascii(text) ? STATUS_OK : unicode_key(task, text, false, UNINORM_NFC, composed);
+}
+
+Status spelling_key(Task *task, Bytes text, bool fold, Bytes *key) {
+    Number number;
+    if (number_parse(text, &number))
+        return ascii_key(task, bytes_of(number.text), false, key);
+    return is_ascii(text) ? ascii_key(task, text, fold, key)
+                          : unicode_key(task, text, fold, UNINORM_NFC, key);
+}
+
+Status spelling_skeleton(Task *task, Bytes text, Bytes *skeleton) {
+    TRY(is_ascii(text) ? ascii_key(task, text, true, &text)
+                       : unicode_key(task, text, true, UNINORM_NFKC, &text));
+    while (text.size > 1 && text.data[text.size - 1] == '.')
+        text.size--;
+    char *kept;
+    ALLOC_RAW(task, kept, text.size);
+    *skeleton = (Bytes){kept, 0};
+    for (size_t at = 0; at < text.size; at++)
+        if (text.data[at] != ' ' && text.data[at] != '_')
+            kept[skeleton->size++] = text.data[at];
+    return STATUS_OK;
 }
 
 /* A run of letters. */

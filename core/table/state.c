@@ -16,12 +16,8 @@ uint32_t cuts_find_bin(const double *cuts, size_t count, double value) {
 }
 
 static bool find_label(const Variable *variable, Bytes text, uint32_t *state) {
-    for (*state = 0; *state < variable->state_count; ++*state) {
-        const char *label = variable->states[*state];
-        if (strlen(label) == text.size && memcmp(label, text.data, text.size) == 0)
-            return true;
-    }
-    return false;
+    *state = words_find((Words){variable->states, variable->state_count}, text);
+    return *state < variable->state_count;
 }
 
 static Status count_alike(Task *task, const Variable *variable, Bytes text, bool fold,
@@ -31,7 +27,7 @@ static Status count_alike(Task *task, const Variable *variable, Bytes text, bool
     *count = 0;
     for (uint32_t other = 0; other < variable->state_count; other++) {
         TRY(spelling_key(task, bytes_of(variable->states[other]), fold, &key));
-        if (key.size == wanted.size && memcmp(key.data, wanted.data, key.size) == 0) {
+        if (spelling_equal(key, wanted)) {
             *state = other;
             ++*count;
         }
@@ -43,24 +39,31 @@ static Status refuse(Task *task, const Variable *variable, const char *name, Byt
     Text known = {0};
     for (uint32_t state = 0; state < variable->state_count; state++)
         TRY(text_printf(task, &known, "%s\"%s\"", state ? ", " : "", variable->states[state]));
-    return FAIL(task, INVALID, "\"%s\" has no state \"%.*s\". %s %s.", name, (int)text.size,
-                text.data, variable->cuts ? "Give a number, or one of" : "Its states are",
+    return FAIL(task, INVALID, "\"%s\" has no state \"%.*s\". %s %s.", name, SHOWN(text),
+                variable->cuts ? "Give a number, or one of" : "Its states are",
                 known.count ? known.items : "none");
 }
 
-Status variable_find_state(Task *task, const Variable *variable, const char *name, Bytes text,
-                           uint32_t *state) {
-    Bytes trimmed = spelling_trim(text);
-    if (find_label(variable, text, state) || find_label(variable, trimmed, state))
-        return STATUS_OK;
+Status variable_match_state(Task *task, const Variable *variable, const char *name, Bytes text,
+                            CaseRule rule, uint32_t *state) {
     Number number;
+    Bytes trimmed = spelling_trim(text);
     if (variable->cuts && number_parse(trimmed, &number)) {
         *state = cuts_find_bin(variable->cuts, variable->state_count - 1, number.value);
         return STATUS_OK;
     }
+    if (find_label(variable, text, state) || find_label(variable, trimmed, state))
+        return STATUS_OK;
     uint32_t count;
+    ArenaMark mark = arena_mark(task->arena);
     TRY(count_alike(task, variable, trimmed, false, state, &count));
-    if (count != 1)
+    if (count != 1 && (rule == CASE_FOLD || (rule == CASE_AUTO && spelling_is_word(trimmed))))
         TRY(count_alike(task, variable, trimmed, true, state, &count));
+    arena_rewind(task->arena, mark);
     return count == 1 ? STATUS_OK : refuse(task, variable, name, text);
+}
+
+Status variable_find_state(Task *task, const Variable *variable, const char *name, Bytes text,
+                           uint32_t *state) {
+    return variable_match_state(task, variable, name, text, CASE_FOLD, state);
 }

@@ -26,6 +26,13 @@ Status dataset_acquire(Task *task, Service *service, const char *id, Dataset **d
 /* Accepts NULL. */
 void dataset_release(Dataset *dataset);
 
+static inline void dataset_end_scope(Dataset **dataset) {
+    dataset_release(*dataset);
+}
+
+/* `SCOPED_DATASET *dataset = NULL;` is released with its block. */
+#define SCOPED_DATASET __attribute__((cleanup(dataset_end_scope))) Dataset
+
 const char *dataset_id(const Dataset *dataset);
 
 /* O(1). */

@@ -1,0 +1,77 @@
+#include "core/format/csv_export.h"
+
+#include "core/format/csv_field.h"
+
+enum {
+    REMEMBERED = 32
+};
+
+/* With the comma after it. */
+struct CsvField {
+    char text[31];
+    uint8_t size; /* 0 until it is written once, or if it is too long */
+};
+
+static Status write_field(Task *task, Text *text, Bytes value) {
+    TRY(csv_field_write(task, text, value));
+    return text_append(task, text, bytes_of(","));
+}
+
+/* Commas alone would be skipped as an empty line. */
+static Status end_row(Task *task, Text *text, size_t start, size_t columns) {
+    if (text->count - start == columns) {
+        TRY(text_append(task, text, bytes_of(",,")));
+        memcpy(text->items + start, "\"\"", 2);
+    }
+    text->items[text->count - 1] = '\n';
+    return STATUS_OK;
+}
+
+static Status write_header(Task *task, CsvExport *export, const Sheet *sheet, Text *text) {
+    size_t start = text->count;
+    ALLOC(task, export->fields, sheet->columns.count * REMEMBERED);
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        TRY(write_field(task, text, bytes_of(sheet->columns.items[i].name)));
+    return sheet->columns.count ? end_row(task, text, start, sheet->columns.count) : STATUS_OK;
+}
+
+static Status write_anew(Task *task, Text *text, Bytes value, CsvField *memory) {
+    size_t start = text->count;
+    TRY(write_field(task, text, value));
+    if (memory && text->count - start <= sizeof memory->text) {
+        memory->size = (uint8_t)(text->count - start);
+        memcpy(memory->text, text->items + start, memory->size);
+    }
+    return STATUS_OK;
+}
+
+static Status write_row(Task *task, const CsvExport *export, const Sheet *sheet, Text *text) {
+    size_t start = text->count, columns = sheet->columns.count;
+    RESERVE(task, text, columns * sizeof(CsvField));
+    char *out = text->items + text->count;
+    for (size_t i = 0; i < columns; i++) {
+        const SheetColumn *column = &sheet->columns.items[i];
+        uint32_t code = sheet_code(column, export->row);
+        CsvField *memory = code < REMEMBERED ? &export->fields[i * REMEMBERED + code] : NULL;
+        if (memory && memory->size) {
+            memcpy(out, memory, sizeof *memory);
+            out += memory->size;
+            continue;
+        }
+        text->count = (size_t)(out - text->items);
+        TRY(write_anew(task, text, column->spellings.keys.items[code], memory));
+        RESERVE(task, text, (columns - i) * sizeof(CsvField));
+        out = text->items + text->count;
+    }
+    text->count = (size_t)(out - text->items);
+    return end_row(task, text, start, columns);
+}
+
+Status csv_export_some(Task *task, CsvExport *export, const Sheet *sheet, size_t enough,
+                       Text *text) {
+    if (!export->fields)
+        TRY(write_header(task, export, sheet, text));
+    for (; export->row < export->end && text->count < enough; export->row++)
+        TRY(write_row(task, export, sheet, text));
+    return text_append(task, text, bytes_of(""));
+}

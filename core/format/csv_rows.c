@@ -1,0 +1,228 @@
+#include "core/format/csv_rows.h"
+
+#include "core/table/notation.h"
+#include "core/table/number.h"
+#include "core/table/spelling.h"
+#include "core/table/treatment.h"
+
+#define NO_COLUMN UINT32_MAX
+
+typedef struct {
+    CsvReader reader;
+    const CsvShape *shape;
+    Upload *upload;
+    LIST(uint32_t) columns; /* by field; a field without a name has none */
+    size_t header_width;
+    size_t least, most; /* fields in a row */
+    size_t blank_lines; /* with separators, which could have been meant as rows */
+} Import;
+
+static Status decode(Task *task, void *reader, Bytes field, Bytes *value) {
+    return csv_value(task, reader, field, value);
+}
+
+static Status at_line(Task *task, const CsvReader *reader, Status status) {
+    if (status != STATUS_OK)
+        error_prefix(task->error, "Line %zu: ", reader->line);
+    return status;
+}
+
+/* A lone "" is how pandas and the export mark a row whose values are all missing. */
+static bool is_blank(const CsvReader *reader) {
+    const Bytes *fields = reader->fields.items;
+    for (size_t i = 0; i < reader->fields.count; i++)
+        if (!csv_field_is_blank(fields[i]))
+            return false;
+    return !spelling_equal(fields[0], bytes_of("\"\"")) ||
+           (reader->fields.count > 1 && fields[1].size);
+}
+
+static Status add_name(Task *task, Import *import, Bytes name) {
+    uint32_t column = NO_COLUMN;
+    bool is_new = true;
+    if (name.size || (import->columns.count == 0 && import->shape->index))
+        TRY(upload_column(task, import->upload, name, &column, &is_new));
+    if (!is_new)
+        return FAIL(task, INVALID,
+                    "The header has the duplicate column name \"%.*s\". Give each column a name of "
+                    "its own, in a first line above the rows.",
+                    SHOWN(name));
+    PUSH(task, &import->columns, column);
+    if (column != NO_COLUMN)
+        import->least = import->columns.count;
+    return STATUS_OK;
+}
+
+static Status read_names(Task *task, Import *import) {
+    CsvReader *reader = &import->reader;
+    if (import->shape->row_names)
+        TRY(add_name(task, import, bytes_of("")));
+    for (size_t i = 0; i < reader->fields.count; i++) {
+        Bytes name;
+        TRY(csv_value(task, reader, reader->fields.items[i], &name));
+        TRY(add_name(task, import, name));
+    }
+    import->header_width = import->columns.count;
+    while (import->columns.count < import->shape->width)
+        PUSH(task, &import->columns, NO_COLUMN);
+    import->most = import->columns.count;
+    return STATUS_OK;
+}
+
+static Status refuse_one_line(Task *task) {
+    return FAIL(task, INVALID,
+                "The CSV has only one line, but needs a header and rows. With curl, send a file by "
+                "--data-binary @FILE, since -d strips line ends. To start without rows, send JSON "
+                "with \"variables\".");
+}
+
+static Status read_header(Task *task, Import *import) {
+    CsvReader *reader = &import->reader;
+    size_t titles = 0;
+    for (;;) {
+        TRY(csv_next(task, reader));
+        if (!reader->fields.count)
+            return FAIL(task, INVALID,
+                        "The body is empty, or ends before its header. Send a CSV or JSON; with "
+                        "curl, by --data-binary @FILE.");
+        if (reader->line >= import->shape->header_line && !is_blank(reader))
+            break;
+        titles += !is_blank(reader);
+    }
+    if (window_rest(&reader->window).size == 0 && reader->line == 1)
+        return refuse_one_line(task);
+    if (titles)
+        TRY(notes_add(task, &import->upload->notes,
+                      "The header is on line %zu. The text above it was skipped as a title; "
+                      "?header= names another line.",
+                      reader->line));
+    return at_line(task, reader, read_names(task, import));
+}
+
+static Status refuse_ragged(Task *task, const Import *import) {
+    const CsvReader *reader = &import->reader;
+    if (reader->last_line > reader->line)
+        return FAIL(task, INVALID,
+                    "The row has %zu fields, but the header has %zu. A quote on this line is not "
+                    "closed until line %zu.",
+                    reader->fields.count, import->header_width, reader->last_line);
+    return FAIL(task, INVALID,
+                "The row has %zu field%s, but the header on line %zu has %zu. Quote "
+                "values that hold the separator, and remove notes below the table. If the header "
+                "is another line or the separator another sign, give ?header= or ?separator=.",
+                reader->fields.count, reader->fields.count == 1 ? "" : "s",
+                import->shape->header_line, import->header_width);
+}
+
+static Status read_row(Task *task, Import *import) {
+    CsvReader *reader = &import->reader;
+    Upload *upload = import->upload;
+    size_t count = reader->fields.count;
+    if (count < import->least || count > import->most)
+        return refuse_ragged(task, import);
+    TRY(upload_begin_row(task, upload, reader->line));
+    for (size_t i = 0; i < count; i++) {
+        uint32_t column = import->columns.items[i];
+        Bytes field = reader->fields.items[i];
+        if (column != NO_COLUMN)
+            TRY(upload_put(task, upload, column, field, decode, reader));
+        else if (!csv_field_is_blank(field))
+            return i >= import->header_width
+                       ? refuse_ragged(task, import)
+                       : FAIL(task, INVALID,
+                              "Field %zu has a value, but the header on line %zu gives its column "
+                              "no name. Name it, or give the header's line with ?header=.",
+                              i + 1, import->shape->header_line);
+    }
+    upload->sheet.rows++;
+    return STATUS_OK;
+}
+
+static Status read_body(Task *task, Import *import) {
+    CsvReader *reader = &import->reader;
+    for (;;) {
+        TRY(csv_next(task, reader));
+        if (!reader->fields.count)
+            return STATUS_OK;
+        if (is_blank(reader))
+            import->blank_lines += reader->fields.count > 1;
+        else
+            TRY(at_line(task, reader, read_row(task, import)));
+    }
+}
+
+/* Two files that were joined leave the second's header among the rows. Names of one letter may
+ * well be values too. */
+static Status refuse_second_header(Task *task, const Upload *upload) {
+    const Sheet *sheet = &upload->sheet;
+    uint32_t *codes;
+    size_t longest = 0;
+    ALLOC(task, codes, sheet->columns.count);
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        Bytes name = bytes_of(sheet->columns.items[i].name);
+        codes[i] = interner_find(&sheet->columns.items[i].spellings, name);
+        longest = name.size > longest ? name.size : longest;
+        if (codes[i] == INTERNER_ABSENT)
+            return STATUS_OK;
+    }
+    for (size_t row = 0; longest > 1 && sheet->columns.count > 1 && row < sheet->rows; row++) {
+        size_t same = 0;
+        while (same < sheet->columns.count &&
+               sheet_code(&sheet->columns.items[same], row) == codes[same])
+            same++;
+        if (same < sheet->columns.count)
+            continue;
+        error_set(task->error, "The row repeats the header. Remove it or, if the first line is a "
+                               "row too, put the columns' names above it.");
+        places_blame(task, &upload->places, row);
+        return STATUS_INVALID;
+    }
+    return STATUS_OK;
+}
+
+/* A word for totals that no other row has, with nothing but numbers beside it. */
+static Status find_totals(Task *task, const Sheet *sheet, bool *found) {
+    static const char *const words[] = {"total",  "totals", "grand total", "sum",   "summe",
+                                        "gesamt", "totale", "totaal",      "total:"};
+    size_t last = sheet->rows - 1, labels = 0;
+    *found = false;
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        const SheetColumn *column = &sheet->columns.items[i];
+        Bytes cell = sheet_cell(column, last);
+        if (cell.size == 0 || number_parse(cell, &(Number){0}) || notation_fits_any(cell))
+            continue;
+        TRY(spelling_key(task, cell, true, &cell));
+        if (labels++ || words_find(WORDS_OF(words), cell) == COUNT_OF(words) ||
+            sheet_find(sheet, column, sheet_code(column, last)) < last)
+            return STATUS_OK;
+    }
+    *found = labels;
+    return STATUS_OK;
+}
+
+static Status refuse_totals(Task *task, const Upload *upload) {
+    bool found = false;
+    if (upload->sheet.rows > 2 && upload->sheet.columns.count > 1)
+        TRY(find_totals(task, &upload->sheet, &found));
+    if (!found)
+        return STATUS_OK;
+    error_set(task->error, "The last row looks like the totals of the others. Remove it or, if it "
+                           "is a record, add ?last_row=keep.");
+    places_blame(task, &upload->places, upload->sheet.rows - 1);
+    return STATUS_INVALID;
+}
+
+Status csv_read_rows(Task *task, Window *window, CsvShape *shape, bool keep_totals,
+                     Upload *upload) {
+    TRY(csv_shape_find(task, window, shape));
+    Import import = {{*window, shape->separator}, shape, upload};
+    upload->places.unit = "Line";
+    upload->has_header = true;
+    TRY(read_header(task, &import));
+    TRY(read_body(task, &import));
+    if (import.blank_lines)
+        TRY(notes_add(task, &upload->notes, "Rows with no value at all were skipped: %zu.",
+                      import.blank_lines));
+    TRY(refuse_second_header(task, upload));
+    return keep_totals ? STATUS_OK : refuse_totals(task, upload);
+}

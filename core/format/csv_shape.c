@@ -1,0 +1,233 @@
+#include "core/format/csv_shape.h"
+
+#include "core/table/number.h"
+#include "core/table/spelling.h"
+
+enum {
+    SAMPLED = 64,
+    LINES_NEEDED = 4
+};
+
+typedef struct {
+    Bytes *fields; /* without their outer spaces */
+    size_t width, filled, line;
+    bool after_blank, stray_quote;
+} Record;
+
+typedef struct {
+    Record records[SAMPLED]; /* those that are not blank */
+    size_t count;
+    size_t width; /* the most common */
+    size_t score; /* how well the separator fits */
+} Sample;
+
+static Status read_record(Task *task, const CsvReader *reader, Record *record) {
+    record->width = reader->fields.count;
+    record->line = reader->line;
+    ALLOC_RAW(task, record->fields, record->width);
+    for (size_t i = 0; i < record->width; i++) {
+        Bytes field = record->fields[i] = spelling_trim(reader->fields.items[i]);
+        record->filled += !csv_field_is_blank(field);
+        record->stray_quote |= memchr(field.data, '"', field.size) &&
+                               (field.data[0] != '"' || field.data[field.size - 1] != '"');
+    }
+    return STATUS_OK;
+}
+
+static void score(Sample *sample) {
+    size_t most = 0, strays = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        size_t width = sample->records[i].width, alike = 0;
+        for (size_t j = 0; j < sample->count; j++)
+            alike += sample->records[j].width == width;
+        if (alike > most || (alike == most && width > sample->width)) {
+            most = alike;
+            sample->width = width;
+        }
+        strays += sample->records[i].stray_quote;
+    }
+    sample->score = sample->width > 1 ? SAMPLED + 2 * most - strays : 0;
+}
+
+/* A fault ends the sample. The real reading will meet it again, if this separator is chosen. */
+static Status take_sample(Task *task, const Window *window, char separator, size_t first_line,
+                          Sample *sample) {
+    CsvReader reader = {*window, separator};
+    reader.window.ended = true;
+    sample->count = sample->width = 0;
+    for (bool after_blank = false; sample->count < SAMPLED;) {
+        Status status = csv_next(task, &reader);
+        if (status == STATUS_NO_MEMORY)
+            return status;
+        if (status != STATUS_OK || !reader.fields.count ||
+            (!window->ended && window_rest(&reader.window).size == 0))
+            break;
+        Record record = {.after_blank = after_blank};
+        TRY(read_record(task, &reader, &record));
+        after_blank = record.filled == 0;
+        if (record.filled && record.line >= first_line)
+            sample->records[sample->count++] = record;
+    }
+    score(sample);
+    return STATUS_OK;
+}
+
+/* Of equals the comma is last, since the others' files are full of commas that separate nothing. */
+static Status choose_separator(Task *task, const Window *window, CsvShape *shape, Sample *best) {
+    bool given = shape->separator;
+    if (!given)
+        shape->separator = ',';
+    TRY(take_sample(task, window, shape->separator, shape->header_line, best));
+    Bytes rest = window_rest(window);
+    for (const char *other = "|\t;"; !given && *other; other++) {
+        if (!memchr(rest.data, *other, rest.size))
+            continue;
+        Sample sample;
+        TRY(take_sample(task, window, *other, shape->header_line, &sample));
+        if (sample.score && sample.score >= best->score) {
+            *best = sample;
+            shape->separator = *other;
+        }
+    }
+    return STATUS_OK;
+}
+
+/* Names are not numbers, and do not come again in their own columns. */
+static bool looks_like_data(const Sample *sample, size_t index) {
+    const Record *record = &sample->records[index];
+    for (size_t i = 0; i < record->width; i++) {
+        if (csv_field_is_blank(record->fields[i]))
+            continue;
+        if (number_parse(record->fields[i], &(Number){0}))
+            return true;
+        for (const Record *later = record + 1; later < sample->records + sample->count; later++)
+            if (i < later->width && spelling_equal(record->fields[i], later->fields[i]))
+                return true;
+    }
+    return false;
+}
+
+static bool is_title(const Sample *sample, size_t index, size_t full) {
+    const Record *record = &sample->records[index];
+    if (record->fields[0].size > 1 && memcmp(record->fields[0].data, "# ", 2) == 0 &&
+        record->width != sample->width)
+        return true;
+    if (record->filled >= full)
+        return false;
+    bool unnamed_index = record->width == 2 && csv_field_is_blank(record->fields[0]);
+    if (2 * record->filled <= full && !unnamed_index)
+        return true;
+    /* A blank line parts a block of details from the table. */
+    for (size_t later = index + 1; later < sample->count; later++)
+        if (sample->records[later].after_blank || sample->records[later].filled >= full)
+            return sample->records[later].after_blank;
+    return false;
+}
+
+static size_t find_header(const Sample *sample) {
+    size_t full = 0, header = 0;
+    for (size_t i = 0; i < sample->count; i++)
+        if (sample->records[i].width == sample->width && sample->records[i].filled > full)
+            full = sample->records[i].filled;
+    while (sample->width > 1 && header + 2 < sample->count && is_title(sample, header, full))
+        header++;
+    return header && looks_like_data(sample, header) ? 0 : header;
+}
+
+/* R counts rows from 1. Any other field too many is a ragged row. */
+static bool has_row_names(const Record *rows, size_t count) {
+    Number number;
+    for (size_t i = 0; i < count; i++) {
+        Bytes first = rows[i].fields[0];
+        if (first.size > 2 && first.data[0] == '"')
+            first = (Bytes){first.data + 1, first.size - 2};
+        if (!number_parse(first, &number) || number.value != (double)i + 1)
+            return false;
+    }
+    return count >= 3;
+}
+
+static void describe_rows(const Sample *sample, size_t header, CsvShape *shape) {
+    const Record *rows = &sample->records[header + 1];
+    size_t count = sample->count - header - 1;
+    shape->width = count ? rows[0].width : 0;
+    for (size_t i = 0; i < count; i++) {
+        shape->width = rows[i].width == shape->width ? shape->width : 0;
+        shape->index |= !csv_field_is_blank(rows[i].fields[0]);
+    }
+    bool last_filled = false;
+    for (size_t i = 0; shape->width && i < count; i++)
+        last_filled |= !csv_field_is_blank(rows[i].fields[shape->width - 1]);
+    shape->row_names = shape->width == sample->records[header].width + 1 && last_filled &&
+                       has_row_names(rows, count);
+}
+
+static Status see_some_lines(Task *task, Window *window) {
+    for (;;) {
+        Bytes rest = window_rest(window);
+        size_t ends = 0;
+        for (size_t at = 0; at < rest.size && ends < LINES_NEEDED; at++)
+            ends += rest.data[at] == '\n' || (rest.data[at] == '\r' && rest.data[at + 1] != '\n');
+        if (ends == LINES_NEEDED || window->ended || rest.size >= WINDOW_MAX_RECORD)
+            return STATUS_OK;
+        TRY(window_refill(task, window));
+    }
+}
+
+/* Excel reads a first line such as sep=; as an instruction. */
+static size_t read_sep_line(Bytes start, CsvShape *shape) {
+    if (start.size < sizeof "sep=;" || memcmp(start.data, "sep=", 4) != 0 ||
+        !strchr(",;|\t", start.data[4]) || (start.data[5] != '\r' && start.data[5] != '\n'))
+        return 0;
+    if (!shape->separator)
+        shape->separator = start.data[4];
+    return 2;
+}
+
+Status csv_shape_find(Task *task, Window *window, CsvShape *shape) {
+    TRY(see_some_lines(task, window));
+    bool given = shape->header_line;
+    size_t first_line = read_sep_line(window_rest(window), shape);
+    if (!given)
+        shape->header_line = first_line;
+    ArenaMark mark = arena_mark(task->arena);
+    Sample sample;
+    TRY(choose_separator(task, window, shape, &sample));
+    if (sample.count) {
+        size_t header = given ? 0 : find_header(&sample);
+        shape->header_line = sample.records[header].line;
+        describe_rows(&sample, header, shape);
+    }
+    arena_rewind(task->arena, mark);
+    return STATUS_OK;
+}
+
+Status csv_refuse_binary(Task *task, Bytes start) {
+    static const char save[] = "In Excel or LibreOffice, choose File > Save As > CSV UTF-8, and "
+                               "send that file; from another program, export as CSV.";
+    static const struct {
+        const char *magic, *what, *advice;
+    } kinds[] = {
+        {"PK\3\4", "an Excel or OpenDocument workbook, or a zip archive", save},
+        {"\xD0\xCF\x11\xE0", "an Excel workbook", save},
+        {"%PDF-", "a PDF", save},
+        {"\x1F\x8B", "compressed with gzip", "Send it with the header Content-Encoding: gzip."},
+        {"\xFF\xFE", "UTF-16, as Excel's \"Unicode Text\" is (line 1)", "Add ?charset=utf-16."},
+        {"\xFE\xFF", "UTF-16 (line 1)", "Add ?charset=utf-16."},
+        {"--------------", "a multipart form", "Send the file alone: curl --data-binary @FILE."},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        size_t size = strlen(kinds[i].magic);
+        bool form = kinds[i].magic[0] != '-' || memmem(start.data, start.size, "form-data;", 10);
+        if (start.size >= size && memcmp(start.data, kinds[i].magic, size) == 0 && form)
+            return FAIL(task, INVALID, "The body is %s, not CSV text. %s", kinds[i].what,
+                        kinds[i].advice);
+    }
+    size_t line = strcspn(start.data, "\r\n");
+    if (line < start.size && start.data[line] == '\0')
+        return FAIL(task, INVALID,
+                    "The body is a binary file, not CSV text: line 1 holds a NUL byte. %s If it is "
+                    "UTF-16 text, add ?charset=utf-16.",
+                    save);
+    return STATUS_OK;
+}

@@ -1,0 +1,26 @@
+/* Checking new rows against a table without changing it, so that memory can wait for the disk. */
+#pragma once
+
+#include "core/table/table.h"
+
+typedef struct {
+    const char *variable;
+    Words states;
+} NewStates;
+
+/* It lives in the task's arena, and borrows nothing from the table. */
+typedef struct {
+    /* With none, and keys that differ, any two admissions hold together and in either order. */
+    RevisionList revisions;
+    Interner keys;
+    LIST(NewStates) new_states;
+    Notes notes;
+} Admission;
+
+/* Puts the upload's columns in the table's order, and adds empty ones for those it may lack. */
+Status table_align(Task *task, const Table *table, Upload *upload);
+
+/* Fails unless the aligned rows can be appended as the batch of this number. O(cells of the
+ * upload), and the spellings of those columns that it revises. */
+Status table_admit(Task *task, const Table *table, const Upload *upload, uint64_t batch,
+                   Admission *admission);

@@ -1,0 +1,19 @@
+/* Cutting numbers into bins of about equal weight, at round cut points. */
+#pragma once
+
+#include "core/table/treatment.h"
+
+typedef struct {
+    double value;
+    uint64_t weight;
+} Point;
+
+/* Sorts the points and merges equal values. Returns how many are left. O(n log n). */
+size_t points_sort(Point *points, size_t count);
+
+/* At most `bins` bins over sorted points, none of them empty. Each cut is the roundest number
+ * near its quantile: within a twelfth of a bin's weight. O(points). */
+Status bins_choose(Task *task, const Point *points, size_t count, uint32_t bins, Cuts *cuts);
+
+/* "<30", "30 to <45" and ">=45". */
+Status bins_label(Task *task, Cuts cuts, Words *labels);

@@ -1,0 +1,19 @@
+/* What a column's name or a value suggests. */
+#pragma once
+
+#include "core/base/text.h"
+
+/* By the last word of the name, in rising strength. */
+typedef enum {
+    HINT_NONE,
+    HINT_SERIAL,     /* patient_no: an identifier if no value repeats */
+    HINT_CODE,       /* zip: its numbers measure nothing */
+    HINT_DATE,       /* visit_date: its numbers are days or seconds since some epoch */
+    HINT_IDENTIFIER, /* PatientID */
+} NameHint;
+
+NameHint hint_of_name(const char *name);
+
+/* Whether the text starts with a date (2024-01-31, 1/31/24, 31 Jan 2024, Jan 31, 2024) or is a time
+ * with seconds. It must end with a NUL. */
+bool hint_is_date(Bytes text);

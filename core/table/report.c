@@ -1,0 +1,117 @@
+#include "core/table/report.h"
+
+#include "core/table/column.h"
+#include "core/table/spelling.h"
+
+enum {
+    MAX_LISTED = 10
+};
+
+static Status warn_left_out(Task *task, const char *name, Reason reason, Notes *notes) {
+    static const char *const looks[] = {
+        [REASON_IDENTIFIER] = "an identifier",
+        [REASON_TIMESTAMP] = "dates or times",
+        [REASON_TEXT] = "free text or an identifier, with too many different values",
+    };
+    return notes_add(task, notes,
+                     "The column \"%s\" looks like %s. It is stored, but left out of learning. To "
+                     "learn from it, give it the role \"category\" or \"number\" in a PATCH.",
+                     name, looks[reason]);
+}
+
+static Status warn_folded(Task *task, const Declaration *declared, const Census *census,
+                          const Meaning *meaning, Notes *notes) {
+    Interner listed = {0};
+    Text list = {0};
+    for (size_t i = 0; i < census->count && listed.keys.count < MAX_LISTED; i++) {
+        if (meaning->states[i] == VIEW_MISSING)
+            continue;
+        const char *label = meaning->variable.states[meaning->states[i]];
+        Bytes form;
+        uint32_t number;
+        TRY(spelling_key(task, declaration_read(declared, census->spellings[i]), false, &form));
+        if (strcmp(form.data, label) == 0 || interner_find(&listed, form) != INTERNER_ABSENT)
+            continue;
+        TRY(interner_add(task, &listed, form, &number));
+        TRY(text_printf(task, &list, "%s\"%.*s\" as \"%.*s\"", number ? ", " : "", SHOWN(form),
+                        SHOWN(bytes_of(label))));
+    }
+    return notes_add(task, notes,
+                     "In the column \"%s\", spellings that differ only in letter case are one "
+                     "state: it reads %s. With case=keep they stay apart.",
+                     census->name, text_bytes(&list).data);
+}
+
+static Status warn_lookalikes(Task *task, const char *name, const Variable *variable,
+                              Notes *notes) {
+    Interner skeletons = {0};
+    for (uint32_t state = 0; state < variable->state_count; state++) {
+        Bytes skeleton;
+        uint32_t first;
+        TRY(spelling_skeleton(task, bytes_of(variable->states[state]), &skeleton));
+        TRY(interner_add(task, &skeletons, skeleton, &first));
+        if (first != state)
+            return notes_add(task, notes,
+                             "The column \"%s\" has the states \"%.*s\" and \"%.*s\", which look "
+                             "alike. If they are one, merge them with \"aliases\" in a PATCH.",
+                             name, SHOWN(bytes_of(variable->states[first])),
+                             SHOWN(bytes_of(variable->states[state])));
+    }
+    return STATUS_OK;
+}
+
+Status report_warn(Task *task, const Treatment *treatment, const Census *census,
+                   const Meaning *meaning, Notes *notes) {
+    if (treatment->ruling.reason != REASON_NONE)
+        return warn_left_out(task, census->name, treatment->ruling.reason, notes);
+    if (!treatment_discovers(treatment) || treatment->declared.letter_case == CASE_KEEP)
+        return STATUS_OK;
+    if (meaning->contested && treatment->declared.letter_case == CASE_AUTO)
+        TRY(warn_folded(task, &treatment->declared, census, meaning, notes));
+    return warn_lookalikes(task, census->name, &meaning->variable, notes);
+}
+
+static Status list_spellings(Task *task, const Column *column, const Census *census,
+                             ColumnReport *report) {
+    for (size_t i = 0; i < census->count; i++) {
+        Respelling respelling = {census->spellings[i].data, column->states.items[i],
+                                 census->weights[i]};
+        bool missing = respelling.state == VIEW_MISSING;
+        report->missing += missing ? respelling.weight : 0;
+        if (i == 0 || !respelling.weight ||
+            (!missing &&
+             (column->treatment.ruling.role != ROLE_CATEGORY ||
+              strcmp(respelling.spelling, report->states.items[respelling.state]) == 0)))
+            continue;
+        TRY(string_copy(task, census->spellings[i], &respelling.spelling));
+        PUSH(task, &report->respellings, respelling);
+    }
+    return STATUS_OK;
+}
+
+static Status report_column(Task *task, const Table *table, uint32_t index, TableReport *report) {
+    const Column *column = &table->columns[index];
+    Census census = column_census(table, index);
+    if (!*census.name)
+        return notes_add(task, &report->warnings,
+                         "The first column has no name, so it was taken for row names. It is "
+                         "stored, but left out of learning.");
+    ColumnReport entry = {0};
+    Meaning meaning = {column->variable, column->states.items, column->contested};
+    TRY(string_copy(task, bytes_of(census.name), &entry.name));
+    TRY(treatment_copy(task, &column->treatment, &entry.treatment));
+    TRY(names_copy(task, (Words){column->variable.states, column->variable.state_count},
+                   &entry.states));
+    TRY(list_spellings(task, column, &census, &entry));
+    PUSH(task, &report->columns, entry);
+    if (treatment_discovers(&column->treatment) && !entry.states.count && table->specials.total)
+        return notes_add(task, &report->warnings, "The column \"%s\" has no values.", entry.name);
+    return report_warn(task, &column->treatment, &census, &meaning, &report->warnings);
+}
+
+Status table_report(Task *task, const Table *table, TableReport *report) {
+    *report = (TableReport){0};
+    for (uint32_t i = 0; i < table->sheet.columns.count; i++)
+        TRY(report_column(task, table, i, report));
+    return STATUS_OK;
+}

@@ -1,0 +1,168 @@
+#include "core/table/ruling.h"
+
+#include <math.h>
+
+#include "core/base/interner.h"
+#include "core/table/bins.h"
+#include "core/table/hints.h"
+#include "core/table/notation.h"
+#include "core/table/number.h"
+#include "core/table/spelling.h"
+#include "core/table/view.h"
+
+enum {
+    FEW_VALUES = 20,
+    USUAL_BINS = 4,
+    SETTLING_WEIGHT = 100,
+    SETTLING_WEIGHT_PER_VALUE = 10,
+    CODE_DIGITS = 6,   /* whole numbers this long, all of one length and all different */
+    SERIAL_DIGITS = 9, /* numbers this long and all of one length: a phone, a clock, an account */
+    CHANCE_REPEATS = 5,
+};
+
+/* Weights, unless it says otherwise. Missing values count nowhere. */
+typedef struct {
+    uint64_t filled, dates;
+    Interner values;    /* the distinct ones, up to one past the limit of states */
+    LIST(Point) points; /* the numbers */
+    uint64_t numbers;
+    bool fractions;      /* some number is not whole */
+    uint64_t formatted;  /* numbers with a decimal comma or groups of thousands */
+    size_t formats;      /* how many spellings those have */
+    bool codes;          /* some value is digits with a leading zero */
+    size_t stray, texts; /* the first spelling that is not a number, and how many there are */
+} Survey;
+
+static Status survey_value(Task *task, Survey *survey, Bytes value, uint64_t weight, size_t index) {
+    survey->filled += weight;
+    if (survey->values.keys.count <= VIEW_MAX_STATES) {
+        Bytes key;
+        uint32_t ignored;
+        TRY(spelling_key(task, value, true, &key));
+        TRY(interner_add(task, &survey->values, key, &ignored));
+    }
+    Number number;
+    if (number_parse(value, &number)) {
+        PUSH(task, &survey->points, (Point){number.value, weight});
+        survey->numbers += weight;
+        survey->fractions |= number.value != floor(number.value);
+        return STATUS_OK;
+    }
+    if (survey->texts++ == 0)
+        survey->stray = index;
+    survey->dates += hint_is_date(value) ? weight : 0;
+    survey->codes |= strspn(value.data, "0123456789") == value.size;
+    if (notation_fits_any(value)) {
+        survey->formatted += weight;
+        survey->formats++;
+    }
+    return STATUS_OK;
+}
+
+static Status survey_column(Task *task, const Declaration *declared, const Census *census,
+                            Survey *survey) {
+    for (size_t i = 0; i < census->count; i++) {
+        Bytes value = declaration_read(declared, census->spellings[i]);
+        if (value.size && census->weights[i])
+            TRY(survey_value(task, survey, value, census->weights[i], i));
+    }
+    survey->points.count = points_sort(survey->points.items, survey->points.count);
+    return task_poll(task);
+}
+
+static bool is_mostly_numbers(const Survey *survey) {
+    return !survey->codes && 2 * (survey->numbers + survey->formatted) > survey->filled &&
+           survey->points.count + survey->formats > FEW_VALUES;
+}
+
+/* 0 unless all numbers are positive, with this many digits before the point. */
+static int common_digits(const Survey *survey) {
+    double low = survey->points.items[0].value;
+    double high = survey->points.items[survey->points.count - 1].value;
+    return low >= 1 && floor(log10(low)) == floor(log10(high)) ? (int)log10(low) + 1 : 0;
+}
+
+/* Measurements repeat by chance. Whole numbers that lie this close and never do were handed out. */
+static bool too_close_for_chance(const Survey *survey) {
+    const Point *points = survey->points.items;
+    size_t count = survey->points.count;
+    double step = INFINITY;
+    for (size_t i = 1; i < count; i++)
+        step = fmin(step, points[i].value - points[i - 1].value);
+    double places = (points[count - 1].value - points[0].value) / step + 1;
+    return (double)count * (double)count / 2 > CHANCE_REPEATS * places;
+}
+
+static Reason judge_numbers(const Survey *survey, NameHint hint) {
+    if (survey->points.count < 2)
+        return REASON_NONE;
+    bool unique = !survey->fractions && survey->points.count == survey->numbers;
+    bool handed_out = unique && (hint != HINT_NONE || common_digits(survey) >= CODE_DIGITS ||
+                                 too_close_for_chance(survey));
+    bool named = hint == HINT_DATE || (!survey->fractions && hint >= HINT_CODE);
+    if (!handed_out && !named && common_digits(survey) < SERIAL_DIGITS)
+        return REASON_NONE;
+    return hint == HINT_DATE ? REASON_TIMESTAMP : REASON_IDENTIFIER;
+}
+
+static Reason find_reason(const Survey *survey, NameHint hint) {
+    size_t values = survey->values.keys.count;
+    if (2 * survey->dates > survey->filled)
+        return REASON_TIMESTAMP;
+    if (hint == HINT_IDENTIFIER && values > 2 && (values == survey->filled || values > FEW_VALUES))
+        return REASON_IDENTIFIER;
+    if (is_mostly_numbers(survey))
+        return judge_numbers(survey, hint);
+    if (values > VIEW_MAX_STATES || (values > FEW_VALUES && 2 * values > survey->filled))
+        return survey->texts + survey->points.count >= survey->filled && hint != HINT_NONE
+                   ? REASON_IDENTIFIER
+                   : REASON_TEXT;
+    return REASON_NONE;
+}
+
+static Status refuse_stray(Task *task, Census *census, const Survey *survey) {
+    Bytes text = census->spellings[census->culprit = survey->stray];
+    if (notation_fits_any(text))
+        return FAIL(task, INVALID,
+                    "The column \"%s\" holds numbers written like \"%.*s\". Say how to read them: "
+                    "?decimal=comma for 1.234,5, or ?decimal=point for 1,234.5.",
+                    census->name, SHOWN(text));
+    return FAIL(task, INVALID,
+                "The column \"%s\" holds numbers, but \"%.*s\" is not one. Correct it, list it in "
+                "?missing= if it means no value, or name the column in ?category= or ?ignore=. A "
+                "stored dataset takes the same as \"missing\" or \"role\" in a PATCH.",
+                census->name, SHOWN(text));
+}
+
+bool ruling_needs_rows(const Declaration *declared) {
+    return declared->role == ROLE_AUTO || declared->role == ROLE_LEARN ||
+           (declared->role == ROLE_NUMBER && declared->cuts.count == 0);
+}
+
+static Status judge(Task *task, Task *brief, const Declaration *declared, Census *census,
+                    Ruling *ruling) {
+    Survey survey = {0};
+    TRY(survey_column(brief, declared, census, &survey));
+    size_t values = survey.values.keys.count;
+    if (declared->role == ROLE_AUTO)
+        ruling->reason = find_reason(&survey, hint_of_name(census->name));
+    bool binned = declared->role == ROLE_NUMBER || is_mostly_numbers(&survey);
+    ruling->role = ruling->reason ? ROLE_IGNORE : binned ? ROLE_NUMBER : ROLE_CATEGORY;
+    ruling->settled = survey.filled >= SETTLING_WEIGHT &&
+                      (ruling->role == ROLE_NUMBER || values > VIEW_MAX_STATES ||
+                       survey.filled >= SETTLING_WEIGHT_PER_VALUE * values);
+    if (ruling->role != ROLE_NUMBER)
+        return STATUS_OK;
+    if (survey.texts)
+        return refuse_stray(task, census, &survey);
+    return bins_choose(task, survey.points.items, survey.points.count,
+                       declared->bins ? declared->bins : USUAL_BINS, &ruling->cuts);
+}
+
+Status ruling_reach(Task *task, const Declaration *declared, Census *census, Ruling *ruling) {
+    census->culprit = census->count;
+    *ruling = (Ruling){.role = declared->role, .cuts = declared->cuts, .settled = true};
+    SCOPED_ARENA scratch = {0};
+    Task brief = task_using(task, &scratch);
+    return ruling_needs_rows(declared) ? judge(task, &brief, declared, census, ruling) : STATUS_OK;
+}

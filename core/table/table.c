@@ -1,0 +1,104 @@
+#include "core/table/table.h"
+
+#include <stdlib.h>
+
+#include "core/table/column.h"
+#include "core/table/specials.h"
+#include "core/table/state.h"
+
+static Status index_names(Task *task, Table *table) {
+    const Sheet *sheet = &table->sheet;
+    const char **names;
+    ALLOC(task, names, sheet->columns.count);
+    ALLOC(task, table->by_name, sheet->columns.count);
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        names[i] = sheet->columns.items[i].name;
+    table->names = names_of(names, sheet->columns.count);
+    for (uint32_t i = 0; i < sheet->columns.count; i++)
+        table->by_name[names_find(table->names, sheet->columns.items[i].name)] = i;
+    return STATUS_OK;
+}
+
+static Status build(Task *task, Table *table, const Treatment *treatments, Review review,
+                    const Places *places) {
+    Task lasting = task_using(task, &table->arena);
+    size_t count = table->sheet.columns.count;
+    ALLOC(&lasting, table->columns, count);
+    for (size_t i = 0; i < count; i++)
+        table->columns[i].treatment = treatments[i];
+    TRY(index_names(&lasting, table));
+    TRY(specials_locate(task, table));
+    TRY(specials_extend(task, table, &table->sheet, 0, places, &table->arena, &table->specials));
+    if (review.unsettled && !review.corrected && table->specials.total > TABLE_MAX_WEIGHT)
+        return specials_refuse_weight(task);
+    for (uint32_t i = 0; i < count; i++) {
+        ArenaMark mark = arena_mark(task->arena);
+        TRY(column_build(task, table, i, review, places));
+        arena_rewind(task->arena, mark);
+    }
+    return STATUS_OK;
+}
+
+Status table_new(Task *task, Sheet *sheet, const Treatment *treatments, Review review,
+                 const Places *places, Table **table) {
+    SCOPED_SHEET taken = *sheet;
+    *sheet = (Sheet){0};
+    NEED(task, *table = calloc(1, sizeof **table));
+    (*table)->sheet = taken;
+    taken = (Sheet){0};
+    Status status = build(task, *table, treatments, review, places);
+    if (status != STATUS_OK) {
+        table_free(*table);
+        *table = NULL;
+    }
+    return status;
+}
+
+void table_free(Table *table) {
+    if (!table)
+        return;
+    for (size_t i = 0; table->columns && i < table->sheet.columns.count; i++)
+        arena_free(&table->columns[i].arena);
+    sheet_free(&table->sheet);
+    arena_free(&table->arena);
+    free(table);
+}
+
+size_t table_bytes(const Table *table) {
+    size_t bytes = table->arena.bytes + sheet_bytes(&table->sheet);
+    for (size_t i = 0; i < table->sheet.columns.count; i++)
+        bytes += table->columns[i].arena.bytes;
+    return bytes;
+}
+
+Status table_find_column(Task *task, const Table *table, const char *name, uint32_t *column) {
+    Node node = names_find(table->names, name);
+    Variable names = {table->names.count, table->names.items};
+    if (node == NODE_NONE) {
+        Status status = variable_find_state(task, &names, "", bytes_of(name), &node);
+        TRY(status == STATUS_INVALID ? names_require(task, table->names, name, &node) : status);
+    }
+    *column = table->by_name[node];
+    return STATUS_OK;
+}
+
+Status table_treatments(Task *task, const Table *table, Treatment **treatments) {
+    ALLOC(task, *treatments, table->sheet.columns.count);
+    for (size_t i = 0; i < table->sheet.columns.count; i++)
+        (*treatments)[i] = table->columns[i].treatment;
+    return STATUS_OK;
+}
+
+Status table_append(Task *task, Table *table, const Sheet *rows, const RevisionList *revisions,
+                    bool *reshaped) {
+    size_t first = table->sheet.rows, next = 0;
+    *reshaped = false;
+    TRY(sheet_append(task, &table->sheet, rows, 0, rows->rows));
+    TRY(specials_extend(task, table, &table->sheet, first, NULL, &table->arena, &table->specials));
+    for (uint32_t i = 0; i < table->sheet.columns.count; i++) {
+        bool revised = next < revisions->count && revisions->items[next].column == i;
+        TRY(column_catch_up(task, table, i, first,
+                            revised ? &revisions->items[next++].ruling : NULL, reshaped));
+    }
+    return STATUS_OK;
+}

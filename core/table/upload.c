@@ -1,0 +1,73 @@
+#include "core/table/upload.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "core/table/spelling.h"
+
+enum {
+    MAX_NAME = 1024,
+    ROWS_BEFORE_REMEMBERING = 32,
+    RECENT_PER_COLUMN = 128,
+    MAX_RECENT = 1 << 18,
+};
+
+Status notes_add(Task *task, Notes *notes, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *note;
+    ALLOC_RAW(task, note, size);
+    va_start(arguments, format);
+    vsnprintf(note, size, format, arguments);
+    va_end(arguments);
+    PUSH(task, notes, note);
+    return STATUS_OK;
+}
+
+void places_blame(Task *task, const Places *places, size_t row) {
+    if (!places) {
+        error_prefix(task->error, "Stored row %zu: ", row + 1);
+        return;
+    }
+    size_t at = places->list.count;
+    while (at > 0 && places->list.items[at - 1].row > row)
+        at--;
+    Place place = at ? places->list.items[at - 1] : (Place){0, 1};
+    error_prefix(task->error, "%s %zu: ", places->unit, place.number + row - place.row);
+}
+
+void upload_free(Upload *upload) {
+    sheet_free(&upload->sheet);
+}
+
+Status upload_column(Task *task, Upload *upload, Bytes name, uint32_t *column, bool *is_new) {
+    if (name.size > MAX_NAME)
+        return FAIL(task, LIMIT, "The name \"%.*s...\" is longer than the limit of %d bytes.",
+                    SHOWN(name), MAX_NAME);
+    TRY(spelling_compose(task, name, &name));
+    TRY(interner_add(task, &upload->names, name, column));
+    *is_new = *column == upload->sheet.columns.count;
+    return *is_new ? sheet_add_column(task, &upload->sheet, name) : STATUS_OK;
+}
+
+static Status start_remembering(Task *task, Upload *upload) {
+    size_t count = 1024;
+    while (count < MAX_RECENT && count < RECENT_PER_COLUMN * upload->sheet.columns.count)
+        count *= 2;
+    ALLOC(task, upload->recent, count);
+    upload->recent_mask = count - 1;
+    return STATUS_OK;
+}
+
+Status upload_begin_row(Task *task, Upload *upload, size_t place) {
+    size_t row = upload->sheet.rows;
+    size_t count = upload->places.list.count;
+    Place last = count ? upload->places.list.items[count - 1] : (Place){0, 1};
+    if (place != last.number + row - last.row)
+        PUSH(task, &upload->places.list, (Place){row, place});
+    if (row == ROWS_BEFORE_REMEMBERING)
+        TRY(start_remembering(task, upload));
+    return sheet_reserve(task, &upload->sheet, 1);
+}

@@ -1,0 +1,94 @@
+/* The rows of one request on their way into a dataset, whatever format they came in. */
+#pragma once
+
+#include "core/table/sheet.h"
+
+typedef LIST(const char *) Notes; /* sentences for the user */
+
+__attribute__((format(printf, 3, 4))) Status notes_add(Task *task, Notes *notes, const char *format,
+                                                       ...);
+
+/* From this row on, rows and the numbers of their places rise together. */
+typedef struct {
+    size_t row, number;
+} Place;
+
+/* Where each row stood in the request. */
+typedef struct {
+    const char *unit; /* "Line" or "Row" */
+    LIST(Place) list;
+} Places;
+
+/* Puts the row's place in front of the task's error. Without places, it is a stored row. */
+void places_blame(Task *task, const Places *places, size_t row);
+
+/* A short raw field that was met before, and its code. */
+typedef struct {
+    uint64_t words[2];
+    uint32_t column, code;
+} RecentField;
+
+/* The sheet owns its memory. The rest lives in the arena of the task that reads. */
+typedef struct {
+    Sheet sheet;
+    Interner names; /* the columns', in the form by which they compare */
+    Places places;
+    Notes notes;
+    bool has_header; /* so a column that it lacks was forgotten, and is not just empty */
+    RecentField *recent;
+    size_t recent_mask;
+} Upload;
+
+void upload_free(Upload *upload);
+#define SCOPED_UPLOAD __attribute__((cleanup(upload_free))) Upload
+
+/* The column of this name, which is added if it is new. The index of a data frame has no name. */
+Status upload_column(Task *task, Upload *upload, Bytes name, uint32_t *column, bool *is_new);
+
+/* Makes room for a row that stood at this place. Set each of its cells, then raise sheet.rows. */
+Status upload_begin_row(Task *task, Upload *upload, size_t place);
+
+/* Where a raw field would be remembered, with `wanted` as it would stand there, or NULL if it is
+ * too long. Most fields are found so, and are never unquoted, trimmed or checked again. The 16
+ * bytes from the field's start must be readable. */
+static inline RecentField *upload_recall(const Upload *upload, uint32_t column, Bytes field,
+                                         RecentField *wanted) {
+    static const uint8_t ones[32] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                     255, 255, 255, 255, 255, 255, 255, 255};
+    uint64_t masks[2];
+    if (field.size > sizeof masks || !upload->recent)
+        return NULL;
+    memcpy(masks, ones + sizeof masks - field.size, sizeof masks);
+    memcpy(wanted->words, field.data, sizeof masks);
+    wanted->words[0] &= masks[0];
+    wanted->words[1] &= masks[1];
+    wanted->column = column * 32 + (uint32_t)field.size;
+    uint64_t hash = (wanted->words[0] ^ wanted->words[1] * 0x94D049BB133111EB ^
+                     wanted->column * 0xBF58476D1CE4E5B9) *
+                    0x9E3779B97F4A7C15;
+    return &upload->recent[hash >> 46 & upload->recent_mask];
+}
+
+/* Turns a raw field into its value. */
+typedef Status FieldDecoder(Task *task, void *context, Bytes field, Bytes *value);
+
+/* Sets a cell of the row that was begun. */
+static inline Status upload_put(Task *task, Upload *upload, uint32_t column, Bytes field,
+                                FieldDecoder *decode, void *context) {
+    SheetColumn *target = &upload->sheet.columns.items[column];
+    RecentField wanted = {0};
+    RecentField *recent = upload_recall(upload, column, field, &wanted);
+    if (recent && ((recent->words[0] ^ wanted.words[0]) | (recent->words[1] ^ wanted.words[1]) |
+                   (recent->column ^ wanted.column)) == 0) {
+        sheet_set_code(target, upload->sheet.rows, recent->code);
+        return STATUS_OK;
+    }
+    Bytes value;
+    uint32_t code;
+    TRY(decode(task, context, field, &value));
+    TRY(sheet_spell(task, &upload->sheet, target, value, &code));
+    sheet_set_code(target, upload->sheet.rows, code);
+    if (recent)
+        *recent = (RecentField){{wanted.words[0], wanted.words[1]}, wanted.column, code};
+    return STATUS_OK;
+}
