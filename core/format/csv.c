@@ -135,7 +135,7 @@ static Status unquote(Task *task, Text *scratch, Bytes *text) {
     for (size_t at = 1; at < text->size; at++) {
         if (text->data[at] == '"') {
             if (++at == text->size) {
-                *text = spelling_trim(text_bytes(scratch));
+                *text = text_bytes(scratch);
                 return STATUS_OK;
             }
             if (text->data[at] != '"')
@@ -148,11 +148,20 @@ static Status unquote(Task *task, Text *scratch, Bytes *text) {
                 "inside a quoted value.");
 }
 
-Status csv_value(Task *task, CsvReader *reader, Bytes field, Bytes *value) {
+static Status open_field(Task *task, CsvReader *reader, Bytes field, Bytes *text) {
     TRY(spelling_check(task, field));
-    *value = spelling_trim(field);
-    if (value->size && value->data[0] == '"')
-        TRY(unquote(task, &reader->scratch, value));
+    *text = spelling_trim(field);
+    return text->size && text->data[0] == '"' ? unquote(task, &reader->scratch, text) : STATUS_OK;
+}
+
+Status csv_value(Task *task, CsvReader *reader, Bytes field, Bytes *value) {
+    TRY(open_field(task, reader, field, value));
+    *value = csv_field_unguard(spelling_trim(*value));
+    return STATUS_OK;
+}
+
+Status csv_exact_value(Task *task, CsvReader *reader, Bytes field, Bytes *value) {
+    TRY(open_field(task, reader, field, value));
     *value = csv_field_unguard(*value);
     return STATUS_OK;
 }

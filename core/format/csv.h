@@ -28,5 +28,8 @@ Status csv_next(Task *task, CsvReader *reader);
  * the next call. An error does not name the line. */
 Status csv_value(Task *task, CsvReader *reader, Bytes field, Bytes *value);
 
+/* As csv_value, but spaces inside the quotes stay. */
+Status csv_exact_value(Task *task, CsvReader *reader, Bytes field, Bytes *value);
+
 /* Whether the field's value is empty. */
 bool csv_field_is_blank(Bytes field);

@@ -1,6 +1,7 @@
 #include "core/format/csv_field.h"
 
 #include "core/table/number.h"
+#include "core/table/spelling.h"
 
 static bool is_one_of(char byte, const char *set) {
     return byte && strchr(set, byte);
@@ -20,6 +21,8 @@ static bool needs_guard(Bytes value) {
  * that starts with a bracket would be taken for JSON. */
 static bool needs_quotes(Bytes value) {
     if (value.size && is_one_of(value.data[0], "[{"))
+        return true;
+    if (spelling_trim(value).size < value.size)
         return true;
     for (size_t at = 0; at < value.size; at++)
         if (is_one_of(value.data[at], ",;|\t\"\r\n"))

@@ -54,9 +54,9 @@ static Status read_row(Task *task, Reader *reader) {
                     reader->width, reader->csv.fields.count);
     Bytes name;
     Edge edge;
-    TRY(csv_value(task, &reader->csv, fields[reader->from], &name));
+    TRY(csv_exact_value(task, &reader->csv, fields[reader->from], &name));
     TRY(draft_node(task, &reader->draft, name, &edge.from));
-    TRY(csv_value(task, &reader->csv, fields[reader->to], &name));
+    TRY(csv_exact_value(task, &reader->csv, fields[reader->to], &name));
     if (name.size) {
         TRY(draft_node(task, &reader->draft, name, &edge.to));
         PUSH(task, &reader->rows, edge);

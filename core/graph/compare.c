@@ -59,10 +59,3 @@ Status graph_class_difference(Task *task, const Graph *graph, const Graph *truth
     qsort(pairs->items, pairs->count, sizeof *pairs->items, edge_compare);
     return STATUS_OK;
 }
-
-Status graph_class_distance(Task *task, const Graph *graph, const Graph *truth, size_t *distance) {
-    EdgeList pairs;
-    TRY(graph_class_difference(task, graph, truth, &pairs));
-    *distance = pairs.count;
-    return STATUS_OK;
-}

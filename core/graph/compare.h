@@ -12,8 +12,7 @@ typedef struct {
     EdgeList wrong_connection;  /* WC: in the graph only */
 } Comparison;
 
-/* Compares the graphs as they stand. For the SHD between classes, pass what pog_complete gives.
- * O(n + e log d). */
+/* Compares the graphs as they stand. O(n + e log d). */
 Status graph_compare(Task *task, const Graph *graph, const Graph *truth, Comparison *comparison);
 
 /* GE, the number of pairs on which the two differ. */
@@ -22,8 +21,6 @@ static inline size_t comparison_errors(const Comparison *comparison) {
            comparison->wrong_connection.count;
 }
 
-/* The pairs, in byte order, on which the classes of two DAGs or pogs differ. */
+/* The pairs, in byte order, on which the classes of two DAGs or pogs differ.
+ * Their number is the SHD. */
 Status graph_class_difference(Task *task, const Graph *graph, const Graph *truth, EdgeList *pairs);
-
-/* The SHD: how many such pairs there are. */
-Status graph_class_distance(Task *task, const Graph *graph, const Graph *truth, size_t *distance);

@@ -18,7 +18,6 @@ typedef struct DagSampler DagSampler;
 typedef struct {
     const char *decimal; /* exact */
     uint64_t saturated;  /* exact below UINT64_MAX */
-    double log;
     DagSampler *sampler;
 } DagCount;
 

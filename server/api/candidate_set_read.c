@@ -25,7 +25,7 @@ static Status take_candidate(Task *task, ListReading *reading, const json_t *ite
 }
 
 static Status read_pass(Call *call, const json_t *list, ListReading *reading) {
-    __attribute__((cleanup(arena_free))) Arena scratch = {0};
+    SCOPED_ARENA scratch = {0};
     Task passing = task_using(call->task, &scratch);
     Call scoped = {&passing, call->service};
     for (size_t i = 0; i < json_array_size(list); i++) {

@@ -21,13 +21,12 @@ Status node_set_read(Task *task, const json_t *array, const char *field, Names n
  * and valid by its namesake in "graphs.json#/$defs". */
 Status knowledge_read(Task *task, const json_t *object, Names names, Knowledge *knowledge);
 
-/* As jansson values: ["A", "B"], an array of those, an array of names, and a graph. */
+/* As jansson values: ["A", "B"], an array of those, and an array of names. */
 json_t *edge_json(Names names, Edge edge);
 json_t *edges_json(Names names, const EdgeList *edges);
 json_t *nodes_json(Names names, const Node *nodes, size_t count);
-json_t *graph_json(const Graph *graph);
 
-/* Prints graphs straight to text, many times faster than jansson. One printer serves any number
+/* Prints graphs straight to text, without jansson's values. One printer serves any number
  * of graphs on the same nodes, and any thread may use it. */
 typedef struct {
     const Bytes *quoted; /* by node: its name as a JSON string */

@@ -1,5 +1,4 @@
 /* The writing half of graph_json.h. */
-#include "core/graph/edges.h"
 #include "server/api/graph_json.h"
 
 json_t *nodes_json(Names names, const Node *nodes, size_t count) {
@@ -18,28 +17,6 @@ json_t *edges_json(Names names, const EdgeList *edges) {
     for (size_t i = 0; i < edges->count; i++)
         json_array_append_new(array, edge_json(names, edges->items[i]));
     return array;
-}
-
-/* An undirected edge is in the sets of both its nodes, and is listed from the lower. */
-static size_t first_listed(const NodeSet *set, Node node, bool undirected) {
-    size_t first = 0;
-    while (undirected && first < set->count && set->items[first] < node)
-        first++;
-    return first;
-}
-
-static json_t *links_json(Names names, const NodeSet *targets, bool undirected) {
-    json_t *array = json_array();
-    for (Node u = 0; u < names.count; u++)
-        for (size_t i = first_listed(&targets[u], u, undirected); i < targets[u].count; i++)
-            json_array_append_new(array, edge_json(names, (Edge){u, targets[u].items[i]}));
-    return array;
-}
-
-json_t *graph_json(const Graph *graph) {
-    return json_pack("{so so so}", "nodes", json_strings(graph->names.items, graph->names.count),
-                     "directed", links_json(graph->names, graph->children, false), "undirected",
-                     links_json(graph->names, graph->neighbours, true));
 }
 
 static Status quote(Task *task, const char *name, Text *text) {
@@ -90,8 +67,11 @@ static Status print_links(Task *task, const GraphPrinter *printer, const Graph *
     const NodeSet *targets = undirected ? graph->neighbours : graph->children;
     TRY(text_append(task, text, bytes_of(undirected ? "],\"undirected\":[" : "],\"directed\":[")));
     for (Node u = 0; u < graph->names.count; u++)
-        for (size_t i = first_listed(&targets[u], u, undirected); i < targets[u].count; i++)
-            TRY(print_edge(task, printer->quoted[u], printer->quoted[targets[u].items[i]], text));
+        for (size_t i = 0; i < targets[u].count; i++) {
+            Node v = targets[u].items[i];
+            if (!undirected || u < v)
+                TRY(print_edge(task, printer->quoted[u], printer->quoted[v], text));
+        }
     return STATUS_OK;
 }
 

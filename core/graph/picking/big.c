@@ -1,6 +1,5 @@
 #include "core/graph/picking/big.h"
 
-#include <math.h>
 #include <string.h>
 
 Status effort_spend(Task *task, Effort *effort, uint64_t steps) {
@@ -101,12 +100,6 @@ Status big_decimal(Task *task, Big big, const char **decimal) {
 uint64_t big_saturated(Big big) {
     mp_int view = view_of(big);
     return mp_count_bits(&view) > 64 ? UINT64_MAX : mp_get_mag_u64(&view);
-}
-
-double big_log(Big big) {
-    int dropped = big.used > 3 ? big.used - 3 : 0;
-    mp_int top = view_of((Big){big.digits + dropped, big.used - dropped});
-    return log(mp_get_double(&top)) + dropped * MP_DIGIT_BIT * M_LN2;
 }
 
 static bool is_less(Big a, Big b) {

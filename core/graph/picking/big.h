@@ -35,7 +35,6 @@ Status big_divide(Task *task, Effort *effort, Big *a, Big b);
 
 Status big_decimal(Task *task, Big big, const char **decimal);
 uint64_t big_saturated(Big big);
-double big_log(Big big);
 
 /* Given the running totals of `count` weights, the last above 0: an index, drawn by weight. */
 Status big_draw(Task *task, const Big *totals, size_t count, Random *random, size_t *index);

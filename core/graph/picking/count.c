@@ -198,7 +198,6 @@ static Status count_all(Task *task, Counting *counting, DagCount *count) {
     Big total;
     TRY(count_flowers(task, counting, &total));
     count->saturated = big_saturated(total);
-    count->log = big_log(total);
     return big_decimal(&counting->keep, total, &count->decimal);
 }
 
@@ -216,9 +215,7 @@ Status dags_count(Task *task, const Graph *pog, DagCount *count) {
         if (counting.cliques[i].nodes.count > largest)
             largest = counting.cliques[i].nodes.count;
     TRY(orderings_init(task, &counting.effort, &sampler->orderings, before, largest));
-    Arena scratch = {0};
+    SCOPED_ARENA scratch = {0};
     Task worker = task_using(task, &scratch);
-    Status status = count_all(&worker, &counting, count);
-    arena_free(&scratch);
-    return status;
+    return count_all(&worker, &counting, count);
 }

@@ -10,12 +10,13 @@
 typedef struct {
     const NodeSet *before; /* by node: the tails of the arrows into it */
     Big *factorials;
-    Arena *home; /* holds what is remembered; a task's own arena may be rewound after each call */
+    Arena *home; /* holds what is remembered */
     Interner sets;
     LIST(Big) counts;
 } Orderings;
 
-/* For sets of up to `largest` nodes. The task's arena becomes the home. */
+/* For sets of up to `largest` nodes. The task's arena becomes the home, and the calls below
+ * need another, which they rewind. */
 Status orderings_init(Task *task, Effort *effort, Orderings *orderings, const NodeSet *before,
                       size_t largest);
 

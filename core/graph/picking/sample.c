@@ -83,11 +83,9 @@ static Status draw_ranks(Task *task, Draw *draw) {
 }
 
 static Status draw_dag(Task *task, Draw draw, const EdgeList *open, Graph *dag) {
-    Arena scratch = {0};
+    SCOPED_ARENA scratch = {0};
     Task worker = task_using(task, &scratch);
-    Status status = draw_ranks(&worker, &draw);
-    arena_free(&scratch);
-    TRY(status);
+    TRY(draw_ranks(&worker, &draw));
     for (size_t i = 0; i < open->count; i++) {
         Edge edge = open->items[i];
         Link link = draw.rank[edge.from] < draw.rank[edge.to] ? LINK_FORWARD : LINK_BACKWARD;

@@ -30,7 +30,9 @@ START_TEST(a_clique_has_a_factorial) {
     ck_assert_uint_eq(count.saturated, UINT64_MAX);
     ck_assert_str_eq(count_of(&empty).decimal, "1");
     Graph large = band(200, 200);
-    ck_assert_double_eq_tol(count_of(&large).log, 863.2319871924054, 1e-9);
+    count = count_of(&large);
+    ck_assert_uint_eq(strlen(count.decimal), 375);
+    ck_assert_mem_eq(count.decimal, "788657867364790503552363213932", 30);
 }
 
 /* He, Jia and Yu 2015: a clique less one edge has 2(n-1)! - (n-2)! DAGs, and a tree has n. */

@@ -108,9 +108,9 @@ START_TEST(known_traps) {
 
     Graph diamond = fixture_graph(4, "A>B A>C B>D C>D");
     Graph reversed = fixture_graph(4, "B>A C>A D>B D>C");
-    size_t distance;
-    MUST(graph_class_distance(task, &diamond, &reversed, &distance));
-    ck_assert_uint_eq(distance, 4);
+    EdgeList differing;
+    MUST(graph_class_difference(task, &diamond, &reversed, &differing));
+    ck_assert_uint_eq(differing.count, 4);
 }
 
 START_TEST(faults_are_shown_by_name) {
