@@ -8,6 +8,7 @@
 #include "server/api/api.h"
 #include "server/base/log.h"
 #include "server/options.h"
+#include "server/service/datasets.h"
 
 enum {
     TIDY_MILLISECONDS = 60000,
@@ -145,6 +146,7 @@ static Status start(Task *task, Daemon *daemon) {
     task->memory_limit = options->memory;
     task->cpu_level = options->cpu;
     TRY(service_new(task, options->db, options->threads, &daemon->service));
+    TRY(datasets_sweep(task, daemon->service));
     TRY(api_new(task, daemon->service, &daemon->access, &daemon->api));
     HttpOptions http = {(const struct sockaddr *)&options->address, certificate.items, key.items,
                         options->timeout, api_handler(daemon->api)};

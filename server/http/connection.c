@@ -1,6 +1,7 @@
 #include "server/http/connection.h"
 
 #include <poll.h>
+#include <sys/ioctl.h>
 
 #include "core/base/clock.h"
 #include "server/base/limits.h"
@@ -184,13 +185,22 @@ enum MHD_Result connection_advance(void *context, struct MHD_Connection *connect
     return copy_head(exchange, method, path) == STATUS_OK ? take_head(exchange) : MHD_NO;
 }
 
-void connection_abandon(Exchange *exchange) {
+static int socket_of(Exchange *exchange) {
+    return MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+        ->connect_fd;
+}
+
+static void mark_closed(Exchange *exchange) {
     int running = STATUS_OK;
     atomic_compare_exchange_strong(&exchange->control.stop, &running, STATUS_CANCELLED);
-    pthread_mutex_lock(&exchange->mutex);
+    SCOPED_LOCK(&exchange->mutex);
     exchange->closed = true;
     pthread_cond_broadcast(&exchange->moved);
-    pthread_mutex_unlock(&exchange->mutex);
+}
+
+void connection_abandon(Exchange *exchange) {
+    mark_closed(exchange);
+    shutdown(socket_of(exchange), SHUT_RDWR); /* which gives libmicrohttpd an event to act on */
     connection_resume(exchange);
 }
 
@@ -202,29 +212,30 @@ void connection_complete(void *context, struct MHD_Connection *connection, void 
     if (!exchange)
         return;
     *state = NULL;
-    exchange->suspended = false;
-    connection_abandon(exchange);
+    mark_closed(exchange);
     LIST_REMOVE(exchange, open);
     http->exchange_count--;
     http->handler.end(http->handler.context, exchange);
     exchange_release(exchange);
 }
 
+/* libmicrohttpd does not watch a suspended connection, and misses a hang-up that comes with the
+ * last bytes of an unfinished upload. */
 static bool client_has_left(Exchange *exchange) {
-    const union MHD_ConnectionInfo *info =
-        MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CONNECTION_FD);
-    return poll(&(struct pollfd){.fd = info->connect_fd, .events = POLLRDHUP}, 1, 0) > 0;
+    int unread = 0, socket = socket_of(exchange);
+    if (!exchange->body_ended && (ioctl(socket, FIONREAD, &unread) != 0 || unread > 0))
+        return false;
+    return (exchange->suspended || !exchange->body_ended) &&
+           poll(&(struct pollfd){.fd = socket, .events = POLLRDHUP}, 1, 0) > 0;
 }
 
 void connection_tend(Exchange *exchange, double now) {
-    if (!exchange->suspended)
-        return;
     if (client_has_left(exchange)) {
         connection_abandon(exchange);
         return;
     }
     SCOPED_LOCK(&exchange->mutex);
-    if (exchange->reply == REPLY_ENDLESS && !exchange->waiting &&
+    if (exchange->suspended && exchange->reply == REPLY_ENDLESS && !exchange->waiting &&
         now - exchange->last_sent > HEARTBEAT_SECONDS) {
         exchange->waiting = blob_new(bytes_of(":\n\n"));
         connection_resume(exchange);

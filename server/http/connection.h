@@ -33,6 +33,5 @@ void connection_resume(Exchange *exchange);
 /* Cuts the connection, and stops and unblocks whatever works on the exchange. */
 void connection_abandon(Exchange *exchange);
 
-/* Looks after a suspended connection, which libmicrohttpd ignores: notices that its client has
- * left, and keeps a quiet event stream alive. */
+/* Notices that a client has left, and keeps a quiet event stream alive. */
 void connection_tend(Exchange *exchange, double now);

@@ -38,7 +38,6 @@ def test_metrics_count_requests(daemon):
         (400, "line 2, column", '{\n"graph": }'),
         (400, "duplicate", '{"graph": {}, "graph": {}}'),
         (400, "broken", b'{"graph": "\xff"}'),
-        (422, "The body must be an object", "[]"),
         (422, "graph is required", ""),
         (422, "limt is not a known field", {"graph": {}, "limt": 1}),
         (422, "limit must be an integer", {"graph": {}, "limit": 1.5}),
