@@ -94,8 +94,8 @@ def judge_climbing(results: Results) -> Iterator[Target]:
         peers = [f"bnlearn {name}", f"pyAgrum {name}"]
         yield speed_target(results, name, peers, 50)
         if ample:
-            what, *rest = slowest_target(ample, name, peers, 20)
-            yield f"{what} of 5,000 rows or more", *rest  # type: ignore[misc]
+            what, target, result, met = slowest_target(ample, name, peers, 20)
+            yield f"{what} of 5,000 rows or more", target, result, met
 
 
 def peer_runs(runs: Runs) -> list[Run]:

@@ -92,7 +92,7 @@ class Bench:
     def judge_peer(self, learner: str, result: dict[str, Any], dataset: str) -> Run:
         if "arcs" not in result:
             return Run(result["seconds"])
-        if learner in ("pc", "bootstrap"):  # already a pog, and perhaps one without any DAG
+        if learner in ("pc", "bootstrap"):  # a pog, and perhaps one without any DAG
             return self.judged(result["seconds"], {(u, v) for u, v in result["arcs"]}, None)
         request = {"dataset": dataset, "graph": {"directed": result["arcs"]}, "score": "bic"}
         bic = self.api.post("/v1/graphs/score", request)["score"]

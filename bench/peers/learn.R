@@ -4,12 +4,13 @@ suppressMessages(library(bnlearn))
 request <- jsonlite::fromJSON(file("stdin"))
 rows <- read.csv(request$csv, colClasses = "factor", na.strings = "", check.names = FALSE)
 
+# Resamples are independent, so this is where more cores help bnlearn.
 resample <- function() {
-  # Resamples are independent, so this is where more cores help bnlearn.
-  cluster <- parallel::makeForkCluster(request$cores)
-  on.exit(parallel::stopCluster(cluster))
-  strength <- boot.strength(rows, R = request$resamples, algorithm = "hc", cluster = cluster)
-  suppressWarnings(averaged.network(strength, threshold = 0.5))
+  shares <- lengths(parallel::splitIndices(request$resamples, request$cores))
+  parts <- parallel::mclapply(shares, function(count) boot.strength(rows, R = count, algorithm = "hc"),
+                              mc.cores = request$cores)
+  strength <- if (length(parts) > 1) do.call(mean, c(parts, list(weights = shares))) else parts[[1]]
+  suppressWarnings(cpdag(averaged.network(strength, threshold = 0.5)))
 }
 
 learners <- list(

@@ -9,22 +9,17 @@ Status stance_offer(const Stance *stance, MoveKind kind, Node from, Score gain) 
     return STATUS_OK;
 }
 
-bool stance_may_add(const Stance *stance, Node from) {
-    return stance->parents.count < stance->knowledge->max_parents &&
-           knowledge_allows(stance->knowledge, from, stance->node) &&
-           !graph_adjacent(stance->pog, from, stance->node);
-}
-
-bool stance_shields(const Stance *stance, Node from) {
-    /* A common neighbour is joined to `from` by no arrow from it, or the pog would not be closed.
-     */
-    const NodeSet *sets[] = {&stance->pog->neighbours[from], &stance->pog->parents[from]};
+/* Adds to the contacts of every node that is adjacent to `node`. */
+static void touch_contacts(const Stance *stance, Node node, Contact change) {
+    const Graph *pog = stance->pog;
+    const NodeSet *sets[] = {&pog->parents[node], &pog->children[node], &pog->neighbours[node]};
     for (size_t s = 0; s < COUNT_OF(sets); s++)
-        for (size_t i = 0; i < sets[s]->count; i++)
-            if (node_set_has(&stance->pog->neighbours[stance->node], sets[s]->items[i]) &&
-                !node_set_has(stance->clique, sets[s]->items[i]))
-                return false;
-    return true;
+        for (size_t i = 0; i < sets[s]->count; i++) {
+            Contact *contact = &stance->contacts[sets[s]->items[i]];
+            contact->adjacent |= change.adjacent;
+            contact->in_clique += change.in_clique;
+            contact->outside += change.outside;
+        }
 }
 
 static bool joins_clique(const Graph *pog, const NodeSet *clique, Node node) {
@@ -56,31 +51,34 @@ static Status list_stances(Task *task, Lister *lister, const Stance *stance, siz
             continue;
         Stance grown;
         TRY(stance_grow(task, stance, neighbours->items[i], &grown));
+        touch_contacts(stance, neighbours->items[i], (Contact){.in_clique = 1, .outside = -1});
         TRY(list_stances(task, lister, &grown, i + 1));
+        touch_contacts(stance, neighbours->items[i], (Contact){.in_clique = -1, .outside = 1});
     }
     return STATUS_OK;
 }
 
-/* Counts up to just past `room`, and takes them from it. */
-static void count_cliques(const Graph *pog, Node node, NodeSet *clique, size_t first,
-                          int64_t *room) {
+/* This clique, and those that add neighbours from the `first` on. It gives up past `most`. */
+static size_t count_cliques(const Graph *pog, Node node, NodeSet *clique, size_t first,
+                            size_t most) {
     const NodeSet *neighbours = &pog->neighbours[node];
-    for (size_t i = first; i < neighbours->count && *room >= 0; i++) {
+    size_t count = 1;
+    for (size_t i = first; i < neighbours->count && count <= most; i++) {
         if (!joins_clique(pog, clique, neighbours->items[i]))
             continue;
-        --*room;
         clique->items[clique->count++] = neighbours->items[i];
-        count_cliques(pog, node, clique, i + 1, room);
+        count += count_cliques(pog, node, clique, i + 1, most - count);
         clique->count--;
     }
+    return count;
 }
 
-static Status refuse_dense(Task *task, const Graph *pog, Node node) {
+static Status count_stances(Task *task, const Graph *pog, Node node, size_t *stances) {
     NodeSet clique = {0};
-    int64_t room = CLASS_MAX_CLIQUES + (int64_t)pog->neighbours[node].count;
+    size_t most = 1 + pog->neighbours[node].count + CLASS_MAX_CLIQUES;
     ALLOC_RAW(task, clique.items, pog->neighbours[node].count);
-    count_cliques(pog, node, &clique, 0, &room);
-    if (room >= 0)
+    *stances = count_cliques(pog, node, &clique, 0, most);
+    if (*stances <= most)
         return STATUS_OK;
     return FAIL(task, LIMIT,
                 "The graph has grown too dense for a search over classes: the neighbours of \"%s\" "
@@ -93,9 +91,9 @@ static Status list_node(Task *task, void *context, size_t index) {
     const ClassSearch *search = context;
     Node node = search->stale.items[index];
     NodeMoves *own = &search->nodes[node];
-    TRY(refuse_dense(task, &search->now.pog, node));
     arena_rewind(&own->arena, (ArenaMark){0});
     *own = (NodeMoves){.arena = own->arena};
+    TRY(count_stances(task, &search->now.pog, node, &own->stances));
     Task keeper = task_using(task, &own->arena);
     Stance stance = {.pog = &search->now.pog,
                      .knowledge = search->knowledge,
@@ -106,11 +104,17 @@ static Status list_node(Task *task, void *context, size_t index) {
                      .keeper = &keeper,
                      .moves = own->moves};
     ALLOC_RAW(task, stance.scores, stance.pog->names.count);
+    ALLOC(task, stance.contacts, stance.pog->names.count);
+    touch_contacts(&stance, node, (Contact){.adjacent = true});
+    for (size_t i = 0; i < stance.pog->neighbours[node].count; i++)
+        touch_contacts(&stance, stance.pog->neighbours[node].items[i], (Contact){.outside = 1});
     return list_stances(task, search->lister, &stance, 0);
 }
 
 Status class_search_refresh(Task *task, ClassSearch *search) {
     TRY(task_parallel(task, search->stale.count, list_node, search));
+    for (size_t i = 0; i < search->stale.count; i++)
+        search->work += search->nodes[search->stale.items[i]].stances;
     search->stale.count = 0;
     return STATUS_OK;
 }

@@ -32,6 +32,12 @@ typedef struct {
     Score top; /* no gain in the list is higher */
 } Moves;
 
+/* How another node stands to the one whose moves are being listed. */
+typedef struct {
+    bool adjacent;
+    int32_t in_clique, outside; /* the listed node's neighbours that it is adjacent to */
+} Contact;
+
 /* What a Lister is asked about: one node with one clique of its neighbours. */
 typedef struct {
     const Graph *pog;
@@ -39,10 +45,11 @@ typedef struct {
     Scorer *scorer;
     Node node;
     const NodeSet *clique;
-    NodeSet parents; /* the pog's and the clique */
-    Score *scores;   /* as scorer_additions gives them, and scores[node] is the family's own */
-    Task *keeper;    /* whose arena holds the lists */
-    Moves *moves;    /* by kind */
+    NodeSet parents;   /* the pog's and the clique */
+    Score *scores;     /* as scorer_additions gives them, and scores[node] is the family's own */
+    Contact *contacts; /* by node */
+    Task *keeper;      /* whose arena holds the lists */
+    Moves *moves;      /* by kind */
 } Stance;
 
 /* Offers the stance's moves. It may look at the node's neighbours and children, and their edges. */
@@ -51,11 +58,18 @@ typedef Status Lister(Task *task, const Stance *stance);
 Status stance_offer(const Stance *stance, MoveKind kind, Node from, Score gain);
 
 /* Whether the knowledge allows one more parent, `from`, and the pog does not join the two yet. */
-bool stance_may_add(const Stance *stance, Node from);
+static inline bool stance_may_add(const Stance *stance, Node from) {
+    return !stance->contacts[from].adjacent &&
+           stance->parents.count < stance->knowledge->max_parents &&
+           knowledge_allows(stance->knowledge, from, stance->node);
+}
 
-/* Whether the clique holds every neighbour that is adjacent to `from`. If not, adding `from` would
- * close a cycle in each of the class's DAGs that has this family. */
-bool stance_shields(const Stance *stance, Node from);
+/* Whether adding `from` is allowed and raises the score. A common neighbour outside the clique
+ * would close a cycle. */
+static inline bool stance_gains_by(const Stance *stance, Node from) {
+    return stance->contacts[from].outside == 0 &&
+           stance->scores[from] > stance->scores[stance->node] && stance_may_add(stance, from);
+}
 
 /* A class, with the DAG in it that the moves have led to. It owns its memory. */
 typedef struct {
@@ -67,6 +81,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     Moves moves[MOVE_KINDS];
+    size_t stances;
 } NodeMoves;
 
 typedef struct {
@@ -76,6 +91,7 @@ typedef struct {
     Class now;
     NodeMoves *nodes;
     NodeSet stale; /* nodes whose moves must be listed again */
+    uint64_t work; /* how many stances have been listed */
     Edge barred;   /* a pair that no move may join, or two NODE_NONE */
 } ClassSearch;
 

@@ -4,15 +4,16 @@
 
 #include "core/learn/class_search.h"
 
-/* How many members of the set are not adjacent to `node`; `last` is one of them. */
-static size_t count_strangers(const Graph *pog, const NodeSet *set, Node node, Node *last) {
-    size_t count = 0;
-    for (size_t i = 0; i < set->count; i++)
-        if (!graph_adjacent(pog, set->items[i], node)) {
-            *last = set->items[i];
-            count++;
-        }
-    return count;
+/* How many of the clique's members would make a collider with an edge from this node. */
+static size_t count_partners(const Stance *stance, Node from) {
+    return stance->clique->count - (size_t)stance->contacts[from].in_clique;
+}
+
+static Node first_partner(const Stance *stance, Node from) {
+    const Node *member = stance->clique->items;
+    while (graph_adjacent(stance->pog, *member, from))
+        member++;
+    return *member;
 }
 
 static Status gain_given(Task *task, const Stance *stance, NodeSet *parents, Node from,
@@ -30,13 +31,14 @@ static Status gain_given(Task *task, const Stance *stance, NodeSet *parents, Nod
  * the partner is not adjacent to. Closing the orientation makes colliders of those as well, so
  * several families change. The same class is reached by adding the edge undirected and then turning
  * partner - node, which gives the gain from this node's families alone. */
-static Status offer_double_collider(Task *task, const Stance *stance, Node from, Node partner) {
+static Status offer_double_collider(Task *task, const Stance *stance, Node from) {
+    Node partner = first_partner(stance, from);
     const NodeSet *neighbours = &stance->pog->neighbours[stance->node];
-    NodeSet parents;
+    NodeSet before, parents;
     Score unturned, undirected;
-    TRY(node_set_copy(task, &stance->parents, &parents));
-    node_set_remove(&parents, partner);
-    TRY(gain_given(task, stance, &parents, from, &unturned));
+    TRY(node_set_copy(task, &stance->parents, &before));
+    node_set_remove(&before, partner);
+    TRY(node_set_copy(task, &before, &parents));
     for (size_t i = 0; i < neighbours->count; i++) {
         Node shared = neighbours->items[i];
         if (node_set_has(stance->clique, shared) || !graph_adjacent(stance->pog, shared, from))
@@ -46,36 +48,23 @@ static Status offer_double_collider(Task *task, const Stance *stance, Node from,
             return STATUS_OK;
         TRY(node_set_add(task, &parents, shared));
     }
+    TRY(gain_given(task, stance, &before, from, &unturned));
     TRY(gain_given(task, stance, &parents, from, &undirected));
     Score gain = undirected + stance->scores[from] - stance->scores[stance->node] - unturned;
     return gain > 0 ? stance_offer(stance, MOVE_ADD, from, gain) : STATUS_OK;
 }
 
-static Status offer_double_colliders(Task *task, const Stance *stance) {
-    const NodeSet *neighbours = &stance->pog->neighbours[stance->node];
-    for (size_t i = 0; i < neighbours->count && stance->clique->count > 0; i++) {
-        if (node_set_has(stance->clique, neighbours->items[i]))
-            continue;
-        const NodeSet *beyond = &stance->pog->neighbours[neighbours->items[i]];
-        for (size_t j = 0; j < beyond->count; j++) {
-            Node from = beyond->items[j], partner = NODE_NONE;
-            if (stance_may_add(stance, from) &&
-                count_strangers(stance->pog, stance->clique, from, &partner) == 1)
-                TRY(offer_double_collider(task, stance, from, partner));
-        }
-    }
-    return STATUS_OK;
-}
-
 /* A step directs at most one of the node's undirected edges into a collider with the new edge. */
 static Status list_additions(Task *task, const Stance *stance) {
     Score own = stance->scores[stance->node];
-    for (Node from = 0, partner; from < stance->pog->names.count; from++)
-        if (stance->scores[from] > own && stance_may_add(stance, from) &&
-            stance_shields(stance, from) &&
-            count_strangers(stance->pog, stance->clique, from, &partner) <= 1)
+    for (Node from = 0; from < stance->pog->names.count; from++) {
+        size_t partners = count_partners(stance, from);
+        if (partners <= 1 && stance_gains_by(stance, from))
             TRY(stance_offer(stance, MOVE_ADD, from, stance->scores[from] - own));
-    return offer_double_colliders(task, stance);
+        if (partners == 1 && stance->contacts[from].outside > 0 && stance_may_add(stance, from))
+            TRY(offer_double_collider(task, stance, from));
+    }
+    return STATUS_OK;
 }
 
 /* Notes in the step what has changed at this node, and brings `shown` up to date. */

@@ -4,6 +4,10 @@
 #include "core/graph/edges.h"
 #include "core/learn/class_search.h"
 
+enum {
+    CLIMBS_FOR_UNIT_EFFORT = 16 /* the challenges may take this many times the first climb's work */
+};
+
 static Status offer_removals(Task *task, const Stance *stance) {
     Score *without;
     ALLOC_RAW(task, without, stance->parents.count);
@@ -36,8 +40,7 @@ static Status list_moves(Task *task, const Stance *stance) {
     for (size_t i = 0; i < children->count; i++)
         TRY(offer_reversal(task, stance, children->items[i]));
     for (Node from = 0; from < stance->pog->names.count; from++)
-        if (stance->scores[from] > own && stance_may_add(stance, from) &&
-            stance_shields(stance, from))
+        if (stance_gains_by(stance, from))
             TRY(stance_offer(stance, MOVE_ADD, from, stance->scores[from] - own));
     return STATUS_OK;
 }
@@ -84,15 +87,15 @@ static Status challenge_edge(Task *task, ClassSearch *search, Edge pair) {
     return class_search_go(task, search, &before, score_before);
 }
 
-static Status challenge_edges(Task *task, ClassSearch *search, double *passes_left) {
+static Status challenge_edges(Task *task, ClassSearch *search, double most_work) {
     EdgeList edges;
     TRY(graph_directed_edges(task, &search->now.dag, &edges));
-    for (size_t i = 0; i < edges.count && (double)i < *passes_left * (double)edges.count; i++) {
+    for (size_t i = 0; i < edges.count && (double)search->work < most_work; i++) {
         ArenaMark mark = arena_mark(task->arena);
+        task_progress(task, (double)search->work / most_work);
         TRY(challenge_edge(task, search, edges.items[i]));
         arena_rewind(task->arena, mark);
     }
-    --*passes_left;
     return STATUS_OK;
 }
 
@@ -100,11 +103,10 @@ static Status search_classes(Task *task, const LearnProblem *problem, ClassSearc
                              Graph *dag) {
     TRY(class_search_init(task, search, problem, list_moves));
     TRY(climb(task, search));
-    double passes = problem->effort, left = passes;
-    for (Score last = SCORE_NONE; left > 0 && search->now.score > last;) {
-        task_progress(task, (1 + passes - left) / (1 + passes));
+    double most_work = (double)search->work * (1 + CLIMBS_FOR_UNIT_EFFORT * problem->effort);
+    for (Score last = SCORE_NONE; search->now.score > last;) {
         last = search->now.score;
-        TRY(challenge_edges(task, search, &left));
+        TRY(challenge_edges(task, search, most_work));
     }
     return graph_copy(task, &search->now.dag, dag);
 }

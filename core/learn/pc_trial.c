@@ -7,7 +7,9 @@
 
 enum {
     SKIPS_FOR_A_TEST = 16, /* passing over a thin set is this much cheaper than a test */
-    THIN_TO_HOPELESS = 8,  /* times the sound size: past that, no larger set is worth trying */
+    PRUNE_FROM_SIZE = 3,
+    LARGEST_TABLE = 1 << 22,
+    THIN_TO_HOPELESS = 8, /* times the sound size: past that, no larger set is worth trying */
 };
 
 /* A node that may be a parent of one end of the pair (bit 0), of the other (bit 1), or of both. */
@@ -33,11 +35,22 @@ static Node next_node(const NodeSet *set, size_t index) {
     return index < set->count ? set->items[index] : NODE_NONE;
 }
 
+/* Whether the node has no neighbour but `other`. */
+static bool is_dead_end(const Graph *graph, Node node, Node other) {
+    return graph->neighbours[node].count == 1 && graph->neighbours[node].items[0] == other;
+}
+
+/* A minimal separating set lies on paths between the pair, so a dead end is never in one, and its
+ * own edge has none. Passing those over spares a hub's leaves many tests, any of which might err.
+ * Small sets are tried all the same, since they weed out the edges that came by chance. */
 static Status pool_gather(Task *task, Hunt *hunt) {
     const Knowledge *knowledge = hunt->problem->knowledge;
     const Skeleton *skeleton = hunt->skeleton;
     Node x = hunt->trial->found.pair.from, y = hunt->trial->found.pair.to;
     const NodeSet *of_x = &skeleton->graph.neighbours[x], *of_y = &skeleton->graph.neighbours[y];
+    bool prunes = hunt->given.count >= PRUNE_FROM_SIZE;
+    if (prunes && (is_dead_end(&skeleton->graph, x, y) || is_dead_end(&skeleton->graph, y, x)))
+        return STATUS_OK;
     RESERVE(task, &hunt->pool, of_x->count + of_y->count);
     for (size_t i = 0, j = 0; i < of_x->count || j < of_y->count;) {
         Node a = next_node(of_x, i), b = next_node(of_y, j), node = a < b ? a : b;
@@ -46,7 +59,8 @@ static Status pool_gather(Task *task, Hunt *hunt) {
         unsigned ends = (a == node && knowledge_allows(knowledge, node, x) ? 1U : 0U) |
                         (b == node && knowledge_allows(knowledge, node, y) ? 2U : 0U);
         double to_x = skeleton_log_p(skeleton, x, node), to_y = skeleton_log_p(skeleton, y, node);
-        if (ends && node != x && node != y)
+        if (ends && node != x && node != y &&
+            !(prunes && skeleton->graph.neighbours[node].count == 1))
             hunt->pool.items[hunt->pool.count++] = (Member){node, ends, to_x > to_y ? to_x : to_y};
     }
     return STATUS_OK;
@@ -110,8 +124,9 @@ static Status ask(Task *task, const Hunt *hunt, Verdict *verdict) {
 static Status try_set(Task *task, Hunt *hunt) {
     hunt->cut_short = hunt->budget <= 0;
     double cells = table_cells(hunt);
+    hunt->trial->cut_short |= cells > LARGEST_TABLE;
     bool thin = cells > hunt->problem->sound_cells;
-    if (hunt->cut_short || (thin && !could_raise_doubt(hunt))) {
+    if (hunt->cut_short || cells > LARGEST_TABLE || (thin && !could_raise_doubt(hunt))) {
         hunt->budget--;
         return STATUS_OK;
     }

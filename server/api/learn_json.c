@@ -108,7 +108,7 @@ static Status print_nodes(Task *task, const GraphPrinter *printer, const char *o
 static Status print_separations(Task *task, const GraphPrinter *printer, const PcDetails *details,
                                 Text *text) {
     json_text_reopen(text);
-    TRY(text_append(task, text, bytes_of(",\"separating_sets\":[")));
+    TRY(text_append(task, text, bytes_of("\"separating_sets\":[")));
     for (size_t i = 0; i < details->separations.count; i++) {
         const SeparatingSet *set = &details->separations.items[i];
         Node pair[] = {set->pair.from, set->pair.to};
