@@ -52,7 +52,11 @@ static Status copy_head(Exchange *exchange, const char *method, const char *path
     return copier.status;
 }
 
+/* The chunks that libmicrohttpd has read still come after this, and suspending twice would break
+ * its lists. */
 static void suspend(Exchange *exchange) {
+    if (exchange->suspended)
+        return;
     exchange->suspended = true;
     MHD_suspend_connection(exchange->connection);
 }

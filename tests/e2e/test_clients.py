@@ -63,6 +63,14 @@ def test_a_vanished_upload_is_not_half_applied(daemon):
     assert [item["rows"] for item in daemon.api.get("/v1/datasets")["items"]] == [2]
 
 
+def test_an_upload_in_small_chunks_that_outruns_its_reader(daemon):
+    table = TABLE.encode() + b"yes,no\n" * 3_000_000
+    chunks = b"".join(b"3e8\r\n%b\r\n" % table[at : at + 1000] for at in range(0, 21_000_000, 1000))
+    tail = b"%x\r\n%b\r\n0\r\n\r\n" % (len(table) - 21_000_000, table[21_000_000:])
+    made = daemon.api.post("/v1/datasets", chunks + tail, {"Transfer-Encoding": "chunked"})
+    assert made["rows"] == 3_000_002
+
+
 @pytest.fixture
 def session(daemon):
     sample = random_network(6, 2).sample(400, 1)

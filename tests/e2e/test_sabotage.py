@@ -71,7 +71,8 @@ def settled(body):
     """Without what may differ between two right answers."""
     if not isinstance(body, dict):
         return body
-    return {key: value for key, value in body.items() if key not in ("policy", "seconds")}
+    unsettled = ("policy", "seconds", "version", "checked_rows", "checking")
+    return {key: value for key, value in body.items() if key not in unsettled}
 
 
 def snapshot(api):
@@ -110,8 +111,9 @@ def assert_disk_agrees(daemon):
 
 def progress(api):
     """A number that each kind of write raises by the same amount every time."""
-    resources = sum(len(api.get(f"{path}?limit=1000")["items"]) for path in LISTS)
-    return resources + api.get("/v1/sessions/s")["version"]
+    lists = [*LISTS, "/v1/sessions/s/evidence"]
+    items = sum(len(api.get(f"{path}?limit=1000")["items"]) for path in lists)
+    return items + api.get("/v1/datasets/d")["version"]
 
 
 @pytest.mark.parametrize("fault", ["allocations", "writes"])
