@@ -66,19 +66,16 @@ void block_table_rows(const Network *network, Node v, const uint8_t *restrict ce
 }
 
 /* No byte overflows, so two can be multiplied as one number, which vector units can do. */
-void block_combine(const Network *network, const Node *nodes, size_t count,
-                   const uint8_t *restrict cells, uint8_t *restrict numbers) {
-    memset(numbers, 0, BLOCK_ROWS);
+void block_combine(const Network *network, const Node *nodes, size_t count, const uint8_t *cells,
+                   uint8_t *numbers) {
+    typedef uint16_t Pairs __attribute__((vector_size(16), aligned(1), may_alias));
+    Pairs *sums = memset(numbers, 0, BLOCK_ROWS);
     for (size_t n = 0; n < count; n++) {
-        const uint8_t *states = cells + (size_t)nodes[n] * BLOCK_STRIDE;
+        const Pairs *states = (const Pairs *)(cells + (size_t)nodes[n] * BLOCK_STRIDE);
         uint16_t factor = (uint16_t)network_states(network, nodes[n]);
-        for (size_t i = 0; i < BLOCK_ROWS; i += 2) {
-            uint16_t pair, added;
-            memcpy(&pair, numbers + i, 2);
-            memcpy(&added, states + i, 2);
-            pair = (uint16_t)(pair * factor + added);
-            memcpy(numbers + i, &pair, 2);
-        }
+#pragma GCC unroll 8
+        for (size_t i = 0; i < BLOCK_ROWS / sizeof *sums; i++)
+            sums[i] = sums[i] * factor + states[i];
     }
 }
 

@@ -1,14 +1,15 @@
 /* Neighbouring columns form groups, and the text of each combination of a group's states is made
- * beforehand. A row is then a few copies. */
+ * beforehand. A row is then a few copies, and one thread makes text faster than a socket takes it.
+ */
 #include "core/network/sample.h"
 
 #include "core/format/csv_field.h"
 #include "core/network/draw.h"
 
 enum {
-    SHORT_PHRASE = 48, /* a copy of fixed size serves up to here */
-    MOST_COMBINATIONS = 64,
-    ROUND_BYTES = 4 << 20, /* of text that is made in parallel, then written in order */
+    SHORT_PHRASE = 32,       /* a copy of fixed size serves up to here */
+    MOST_COMBINATIONS = 256, /* one's number is a byte */
+    AT_ONCE = 8,             /* phrases that are looked up before any of them is copied */
 };
 
 /* Some fields, each with the separator after it. */
@@ -27,13 +28,12 @@ typedef struct {
 typedef struct {
     Drawer drawer;
     LIST(Group) groups;
-    uint64_t seed, rows;
+    uint64_t seed;
     size_t block_bytes; /* the most that a block's text can take */
 
-    /* Of one round. */
-    uint64_t first_block;
+    /* Of one block. */
+    const Phrase **phrases; /* row after row */
     char *text;
-    size_t *sizes;
 } Sampler;
 
 static Status write_field(Task *task, Text *text, const char *value, bool last) {
@@ -87,34 +87,42 @@ static Status make_groups(Task *task, const Network *network, const NodeSet *all
     return task_afford(task, (double)sampler->block_bytes, "A block of rows with states this long");
 }
 
-static char *write_row(const Group *groups, size_t count, const uint8_t *combinations, char *at) {
-    for (size_t g = 0; g < count; g++) {
-        const Phrase *phrase = &groups[g].phrases[combinations[g * BLOCK_STRIDE]];
-        size_t size = phrase->size;
-        memcpy(at, phrase->head, SHORT_PHRASE);
-        if (__builtin_expect(size > SHORT_PHRASE, 0))
-            memcpy(at, phrase->text, size);
-        at += size;
+static Status draw_phrases(Task *task, const Sampler *sampler, uint64_t block) {
+    ArenaMark mark = arena_mark(task->arena);
+    uint8_t *cells, combinations[BLOCK_ROWS];
+    TRY(drawer_draw(task, &sampler->drawer, sampler->seed, block, &cells));
+    for (size_t g = 0, count = sampler->groups.count; g < count; g++) {
+        const Group group = sampler->groups.items[g];
+        const Phrase **phrases = sampler->phrases + g;
+        block_combine(sampler->drawer.network, group.nodes, group.count, cells, combinations);
+        for (size_t row = 0; row < BLOCK_ROWS; row++)
+            phrases[row * count] = &group.phrases[combinations[row]];
     }
-    return at;
+    arena_rewind(task->arena, mark);
+    return STATUS_OK;
 }
 
-static Status write_block(Task *worker, void *context, size_t index) {
-    const Sampler *sampler = context;
-    const Group *groups = sampler->groups.items;
-    size_t count = sampler->groups.count;
-    uint64_t block = sampler->first_block + index, left = sampler->rows - block * BLOCK_ROWS;
-    uint8_t *cells, *combinations;
-    TRY(drawer_draw(worker, &sampler->drawer, sampler->seed, block, &cells));
-    ALLOC_RAW(worker, combinations, count * BLOCK_STRIDE);
-    for (size_t g = 0; g < count; g++)
-        block_combine(sampler->drawer.network, groups[g].nodes, groups[g].count, cells,
-                      combinations + g * BLOCK_STRIDE);
-    char *start = sampler->text + index * sampler->block_bytes, *at = start;
-    for (size_t row = 0; row < BLOCK_ROWS && row < left; row++)
-        at = write_row(groups, count, combinations + row, at);
-    sampler->sizes[index] = (size_t)(at - start);
-    return STATUS_OK;
+/* Some processors hold a load back until the addresses of all earlier stores are known, and here
+ * each address depends on the sizes before it. Hence the loads in a loop of their own. */
+static Bytes join_phrases(const Phrase **phrases, size_t count, char *text) {
+    static const Phrase nothing = {0};
+    for (; count % AT_ONCE; count++)
+        phrases[count] = &nothing;
+    char *at = text;
+    for (const Phrase **end = phrases + count; phrases < end; phrases += AT_ONCE) {
+        size_t sizes[AT_ONCE];
+#pragma GCC unroll AT_ONCE
+        for (size_t i = 0; i < AT_ONCE; i++)
+            sizes[i] = phrases[i]->size;
+#pragma GCC unroll AT_ONCE
+        for (size_t i = 0; i < AT_ONCE; i++) {
+            memcpy(at, phrases[i]->head, SHORT_PHRASE);
+            if (__builtin_expect(sizes[i] > SHORT_PHRASE, 0))
+                memcpy(at, phrases[i]->text, sizes[i]);
+            at += sizes[i];
+        }
+    }
+    return (Bytes){text, (size_t)(at - text)};
 }
 
 static Status write_header(Task *task, Names names, Sink sink) {
@@ -126,22 +134,20 @@ static Status write_header(Task *task, Names names, Sink sink) {
 
 Status network_write_sample(Task *task, const Network *network, Evidence forced, uint64_t rows,
                             uint64_t seed, Sink sink) {
-    Sampler sampler = {.seed = seed, .rows = rows};
+    Sampler sampler = {.seed = seed};
     NodeSet all;
     TRY(network_all_variables(task, network, &all));
     TRY(drawer_init(task, &sampler.drawer, network, forced, &all));
     TRY(make_groups(task, network, &all, &sampler));
-    uint64_t blocks = (rows + BLOCK_ROWS - 1) / BLOCK_ROWS;
-    size_t round = 1 + ROUND_BYTES / sampler.block_bytes;
-    ALLOC_RAW(task, sampler.text, round * sampler.block_bytes);
-    ALLOC_RAW(task, sampler.sizes, round);
+    ALLOC_RAW(task, sampler.phrases, sampler.groups.count * BLOCK_ROWS);
+    ALLOC_RAW(task, sampler.text, sampler.block_bytes);
     TRY(write_header(task, network->names, sink));
-    for (; sampler.first_block < blocks; sampler.first_block += round) {
-        size_t count = blocks - sampler.first_block < round ? blocks - sampler.first_block : round;
-        TRY(task_parallel(task, count, write_block, &sampler));
-        for (size_t i = 0; i < count; i++)
-            TRY(sink.write(task, sink.context,
-                           (Bytes){sampler.text + i * sampler.block_bytes, sampler.sizes[i]}));
+    for (uint64_t first = 0; first < rows; first += BLOCK_ROWS) {
+        size_t count = rows - first < BLOCK_ROWS ? rows - first : BLOCK_ROWS;
+        TRY(task_poll(task));
+        TRY(draw_phrases(task, &sampler, first / BLOCK_ROWS));
+        TRY(sink.write(task, sink.context,
+                       join_phrases(sampler.phrases, count * sampler.groups.count, sampler.text)));
     }
     return STATUS_OK;
 }

@@ -1,5 +1,6 @@
 /* The writing half of graph_json.h. */
 #include "server/api/graph_json.h"
+#include "server/api/json_text.h"
 
 json_t *nodes_json(Names names, const Node *nodes, size_t count) {
     json_t *array = json_array();
@@ -19,18 +20,6 @@ json_t *edges_json(Names names, const EdgeList *edges) {
     return array;
 }
 
-static Status quote(Task *task, const char *name, Text *text) {
-    size_t size = 0;
-    while ((unsigned char)name[size] >= ' ' && name[size] != '"' && name[size] != '\\')
-        size++;
-    if (name[size])
-        return json_print(task, json_string(name), text);
-    PUSH(task, text, '"');
-    TRY(text_append(task, text, (Bytes){name, size}));
-    PUSH(task, text, '"');
-    return STATUS_OK;
-}
-
 Status graph_printer_init(Task *task, GraphPrinter *printer, Names names) {
     Text nodes = {0};
     Bytes *quoted;
@@ -39,7 +28,7 @@ Status graph_printer_init(Task *task, GraphPrinter *printer, Names names) {
         if (v)
             PUSH(task, &nodes, ',');
         size_t start = nodes.count;
-        TRY(quote(task, names.items[v], &nodes));
+        TRY(json_text_string(task, &nodes, names.items[v]));
         quoted[v].size = nodes.count - start;
     }
     for (Node v = 0; v < names.count; v++)

@@ -2,6 +2,7 @@
 
 #include "core/network/sketch.h"
 #include "server/api/graph_json.h"
+#include "server/api/json_text.h"
 
 static Status read_strings(Task *task, const json_t *array, StringList *strings) {
     *strings = (StringList){0};
@@ -79,15 +80,6 @@ Status network_read(Call *call, const json_t *body, Network *network) {
     return STATUS_OK;
 }
 
-/* Appends the value, then passes all the text on and frees the values made since the mark. */
-static Status send_value(Task *task, Sink sink, Text *text, ArenaMark mark, const json_t *value) {
-    TRY(json_print(task, value, text));
-    json_rewind(mark);
-    TRY(sink.write(task, sink.context, text_bytes(text)));
-    text->count = 0;
-    return task_poll(task);
-}
-
 static json_t *variable_json(const Network *network, Node v) {
     const Variable *variable = &network->variables[v];
     const NodeSet *parents = &network->tables[v]->parents;
@@ -100,23 +92,24 @@ static json_t *variable_json(const Network *network, Node v) {
     return object;
 }
 
-/* Row by row, since as one value a large table would take ten times its size. */
+/* Row by row, since a large table has tens of megabytes. */
 static Status send_variable(Task *task, Sink sink, Text *text, const Network *network, Node v) {
     const Conditional *table = network->tables[v];
     uint32_t states = network_states(network, v);
     ArenaMark mark = json_mark();
     TRY(json_print(task, variable_json(network, v), text));
+    json_rewind(mark);
     json_text_reopen(text);
     for (size_t row = 0; row < table->rows; row++) {
         TRY(text_append(task, text, bytes_of(row ? "," : "\"table\":[")));
-        TRY(send_value(task, sink, text, mark,
-                       json_doubles(table->probabilities + row * states, states)));
+        TRY(json_text_numbers(task, text, table->probabilities + row * states, states));
+        TRY(sink.write(task, sink.context, text_bytes(text)));
+        text->count = 0;
     }
-    for (size_t row = 0; table->experience && row < table->rows; row++) {
-        TRY(text_append(task, text, bytes_of(row ? "," : "],\"experience\":[")));
-        TRY(send_value(task, sink, text, mark, json_double(table->experience[row])));
-    }
-    return text_append(task, text, bytes_of("]}"));
+    TRY(text_append(task, text, bytes_of(table->experience ? "],\"experience\":" : "]")));
+    if (table->experience)
+        TRY(json_text_numbers(task, text, table->experience, table->rows));
+    return text_append(task, text, bytes_of("}"));
 }
 
 Status network_reply(Call *call, const StoredNetwork *stored) {

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "server/api/graph_json.h"
+#include "server/api/json_text.h"
 #include "server/api/query_json.h"
 
 static const double QUICK_CELLS = 2e6; /* a few milliseconds */
@@ -15,33 +16,54 @@ typedef struct {
     const Answer *answer;
 } Printing;
 
-typedef json_t *CellPrinter(const Answer *answer, size_t cell);
+typedef Status CellPrinter(Task *task, Text *text, const Answer *answer, size_t cell);
 
-static json_t *probability_json(const Answer *answer, size_t cell) {
-    return json_double(answer->estimate.probabilities[cell]);
+static Status print_probability(Task *task, Text *text, const Answer *answer, size_t cell) {
+    return json_text_number(task, text, answer->estimate.probabilities[cell]);
 }
 
-static json_t *error_json(const Answer *answer, size_t cell) {
-    return json_double(estimate_error(&answer->estimate, cell));
+static Status print_error(Task *task, Text *text, const Answer *answer, size_t cell) {
+    return json_text_number(task, text, estimate_error(&answer->estimate, cell));
 }
 
-static json_t *bounds_json(const Answer *answer, size_t cell) {
-    return json_doubles((double[]){answer->lower[cell], answer->upper[cell]}, 2);
+static Status print_bounds(Task *task, Text *text, const Answer *answer, size_t cell) {
+    return json_text_numbers(task, text, (double[]){answer->lower[cell], answer->upper[cell]}, 2);
 }
 
-static json_t *cells_json(const Printing *printing, CellPrinter *print) {
+static Status print_key(Task *task, Text *text, const char *key) {
+    if (text->items[text->count - 1] != '{')
+        PUSH(task, text, ',');
+    TRY(json_text_string(task, text, key));
+    PUSH(task, text, ':');
+    return STATUS_OK;
+}
+
+/* Adds a member, by target and state, to the object that is open at the end of the text. */
+static Status print_cells(Task *task, Text *text, const Printing *printing, const char *key,
+                          CellPrinter *print) {
     const Targets *targets = &printing->query->targets;
-    json_t *by_target = json_object();
+    TRY(print_key(task, text, key));
+    PUSH(task, text, '{');
     for (size_t i = 0; i < targets->nodes.count; i++) {
         Node v = targets->nodes.items[i];
         const Variable *variable = &printing->network->variables[v];
-        json_t *by_state = json_object();
-        for (uint32_t state = 0; state < variable->state_count; state++)
-            json_object_set_new_nocheck(by_state, variable->states[state],
-                                        print(printing->answer, targets->starts[i] + state));
-        json_object_set_new_nocheck(by_target, printing->network->names.items[v], by_state);
+        TRY(print_key(task, text, printing->network->names.items[v]));
+        PUSH(task, text, '{');
+        for (uint32_t state = 0; state < variable->state_count; state++) {
+            TRY(print_key(task, text, variable->states[state]));
+            TRY(print(task, text, printing->answer, targets->starts[i] + state));
+        }
+        PUSH(task, text, '}');
     }
-    return by_target;
+    PUSH(task, text, '}');
+    return STATUS_OK;
+}
+
+/* Prints the object, which is not empty, without its closing brace. */
+static Status print_open(Task *task, Text *text, const json_t *object) {
+    TRY(json_print(task, object, text));
+    text->count--;
+    return STATUS_OK;
 }
 
 static void add_bearing(const Printing *printing, json_t *object) {
@@ -60,12 +82,16 @@ static void add_bearing(const Printing *printing, json_t *object) {
     json_object_set_new(object, "no_bearing_on", by_target);
 }
 
-static json_t *interval_json(const Printing *printing) {
+static Status print_interval(Task *task, Text *text, const Printing *printing) {
     static const char *const sources[] = {"tables", "structure"};
-    return json_pack("{sf si so so}", "level", printing->options->interval.level, "draws",
-                     printing->options->interval.draws, "covers",
-                     json_strings(sources, printing->averaged ? 2 : 1), "bounds",
-                     cells_json(printing, bounds_json));
+    IntervalSpec spec = printing->options->interval;
+    TRY(print_key(task, text, "interval"));
+    TRY(print_open(task, text,
+                   json_pack("{sf si so}", "level", spec.level, "draws", spec.draws, "covers",
+                             json_strings(sources, printing->averaged ? 2 : 1))));
+    TRY(print_cells(task, text, printing, "bounds", print_bounds));
+    PUSH(task, text, '}');
+    return STATUS_OK;
 }
 
 static json_t *explanation_json(const Printing *printing) {
@@ -90,26 +116,31 @@ static void add_sampling_error(const Printing *printing, json_t *object) {
             warnings, json_sprintf("The samples weigh as much as only %.0f, so the answer and its "
                                    "errors may both be far off. Raise \"samples\".",
                                    effective));
-    json_object_set_new(object, "standard_errors", cells_json(printing, error_json));
     json_object_set_new(object, "effective_samples", json_double(effective));
     json_object_set_new(object, "warnings", warnings);
 }
 
-static json_t *add_answer(const Printing *printing, json_t *object) {
+/* The members of `object` come first. */
+static Status print_answer(Task *task, Text *text, const Printing *printing, json_t *object) {
     double log_evidence = fmin(printing->answer->estimate.log_evidence, 0);
-    json_object_set_new(object, "marginals", cells_json(printing, probability_json));
+    bool sampled = printing->options->method != METHOD_EXACT;
+    if (printing->averaged)
+        json_object_set_new(object, "networks", json_count(printing->answer->members));
     json_object_set_new(object, "evidence_probability", json_double(exp(log_evidence)));
     json_object_set_new(object, "log_evidence_probability", json_double(log_evidence));
     add_bearing(printing, object);
-    if (printing->averaged)
-        json_object_set_new(object, "networks", json_count(printing->answer->members));
-    if (printing->options->interval.level > 0)
-        json_object_set_new(object, "interval", interval_json(printing));
     if (printing->options->most_probable)
         json_object_set_new(object, "most_probable", explanation_json(printing));
-    if (printing->options->method != METHOD_EXACT)
+    if (sampled)
         add_sampling_error(printing, object);
-    return object;
+    TRY(print_open(task, text, object));
+    TRY(print_cells(task, text, printing, "marginals", print_probability));
+    if (sampled)
+        TRY(print_cells(task, text, printing, "standard_errors", print_error));
+    if (printing->options->interval.level > 0)
+        TRY(print_interval(task, text, printing));
+    PUSH(task, text, '}');
+    return STATUS_OK;
 }
 
 static Status reply_batch(Call *call, Printing printing, size_t count, json_t *head) {
@@ -122,7 +153,7 @@ static Status reply_batch(Call *call, Printing printing, size_t count, json_t *h
     for (size_t i = 0; i < count; i++, printing.query++, printing.answer++) {
         ArenaMark mark = json_mark();
         TRY(text_append(task, &text, bytes_of(i ? "," : "")));
-        TRY(json_print(task, add_answer(&printing, json_object()), &text));
+        TRY(print_answer(task, &text, &printing, json_object()));
         json_rewind(mark);
         TRY(sink.write(task, sink.context, text_bytes(&text)));
         text.count = 0;
@@ -143,5 +174,8 @@ Status inquiry_reply(Call *call, const Inquiry *inquiry, const Mixture *mixture,
     json_object_set(head, "method", json_object_get(call->body, "method"));
     if (inquiry->batch)
         return reply_batch(call, printing, inquiry->cases.count, head);
-    return call_reply(call, add_answer(&printing, head));
+    Text text = {0};
+    TRY(print_answer(call->task, &text, &printing, head));
+    PUSH(call->task, &text, '\n');
+    return call_reply_bytes(call, JSON_TYPE, text_bytes(&text));
 }
