@@ -13,7 +13,7 @@ typedef struct {
 struct Steps {
     Step *better; /* best first */
     size_t count;
-    Step *drops;     /* one for each parent, better or not */
+    Step *drops;     /* of STEP_DROP: one for each parent, better or not */
     uint64_t *wants; /* bit u: some better step adds u */
 };
 
@@ -260,11 +260,12 @@ static Status steps_find(Task *task, Families *families, Family *family, StepKin
     StepList list = {0};
     Steps *steps;
     ALLOC(&keeper, steps, 1);
-    if (kind == STEP_PLAIN) {
-        ALLOC_RAW(&keeper, steps->drops, family->count);
+    if (kind == STEP_ADD) {
         TRY(list_additions(task, families, family, NODE_NONE, &list));
         TRY(list_pairs(task, families, family, &list));
-        TRY(list_drops(task, families, family, steps->drops, &list));
+        } else if (kind == STEP_DROP) {
+ALLOC_RAW(&keeper, steps->drops, family->count);
+TRY(list_drops(task, families, family, steps->drops, &list));
     } else {
         for (uint32_t i = 0; i < family->count; i++)
             if (!knowledge_requires(families->objective.knowledge, family->parents[i],
@@ -292,36 +293,39 @@ static Step *steps_best(const Steps *steps, const uint32_t *ranks, Node child) {
     return NULL;
 }
 
-Status family_climb(Task *task, Families *families, const uint32_t *ranks, Family **family) {
-    for (StepKind kind = STEP_PLAIN; kind < STEP_KINDS;) {
+static StepKind first_kind(Reach reach, const Family *family) {
+    return family->count < reach.room[family->child] ? STEP_ADD : STEP_DROP;
+}
+
+Status family_climb(Task *task, Families *families, Reach reach, Family **family) {
+    for (StepKind kind = first_kind(reach, *family); kind < STEP_KINDS;) {
         const Steps *steps;
         TRY(steps_of(task, families, *family, kind, &steps));
-        Step *step = steps_best(steps, ranks, (*family)->child);
+        Step *step = steps_best(steps, reach.ranks, (*family)->child);
         if (step)
             TRY(step_take(task, families, step, family));
-        kind = step ? STEP_PLAIN : kind + 1;
+        kind = step ? first_kind(reach, *family) : kind + 1;
     }
     return STATUS_OK;
 }
 
-Status family_trim(Task *task, Families *families, const uint32_t *ranks, Family **family) {
+Status family_trim(Task *task, Families *families, Reach reach, Family **family) {
     for (uint32_t i = (*family)->count; i-- > 0;) {
-        if (ranks[(*family)->parents[i]] < ranks[(*family)->child])
+        if (reach.ranks[(*family)->parents[i]] < reach.ranks[(*family)->child])
             continue;
         const Steps *steps;
-        TRY(steps_of(task, families, *family, STEP_PLAIN, &steps));
+        TRY(steps_of(task, families, *family, STEP_DROP, &steps));
         TRY(step_take(task, families, &steps->drops[i], family));
     }
     return STATUS_OK;
 }
 
-Status family_reconsider(Task *task, Families *families, const uint32_t *ranks, Node parent,
-                         Family **family) {
-    for (StepKind kind = STEP_PLAIN; kind < STEP_KINDS; kind++) {
+Status family_reconsider(Task *task, Families *families, Reach reach, Node parent, Family **family) {
+    for (StepKind kind = first_kind(reach, *family); kind < STEP_KINDS; kind++) {
         const Steps *steps;
         TRY(steps_of(task, families, *family, kind, &steps));
         if (steps->wants[parent / 64] >> parent % 64 & 1)
-            return family_climb(task, families, ranks, family);
+            return family_climb(task, families, reach, family);
     }
     return STATUS_OK;
 }

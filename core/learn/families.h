@@ -10,11 +10,14 @@
 typedef struct Families Families;
 typedef struct Steps Steps;
 
+/* A climb takes a step of the first kind that has one. Each kind costs more to list. */
 typedef enum {
-    STEP_PLAIN, /* adds or drops */
-    STEP_SWAP,  /* costs a count for each parent, so it is looked for last */
+    STEP_ADD,
+    STEP_DROP,
+    STEP_SWAP,
     STEP_KINDS
 } StepKind;
+
 
 /* One child's parents. Equal families are one object. */
 typedef struct Family {
@@ -26,6 +29,12 @@ typedef struct Family {
     uint32_t count;
     Node parents[]; /* rising */
 } Family;
+
+/* How far a climb may go. */
+typedef struct {
+    const uint32_t *ranks; /* by node; a parent must have a lower rank than its child */
+    const uint32_t *room;  /* by node; a family with this many parents takes no more */
+} Reach;
 
 /* `pairs[child]` are parents to try two at a time. The families live outside the task's arena, for
  * use by the task's workers only, so call families_free. */
@@ -42,15 +51,14 @@ size_t families_bytes(const Families *families);
 Status family_find(Task *task, Families *families, Node child, const NodeSet *wished,
                    Family **family);
 
-/* Takes the best step again and again until none raises the score. A new parent must have a lower
- * rank than the child. */
-Status family_climb(Task *task, Families *families, const uint32_t *ranks, Family **family);
+/* Takes the best step within reach again and again, until none raises the score. */
+Status family_climb(Task *task, Families *families, Reach reach, Family **family);
 
-/* Drops the parents that do not have a lower rank than the child. None may be required. */
-Status family_trim(Task *task, Families *families, const uint32_t *ranks, Family **family);
+/* Drops the parents that are out of reach. None may be required. */
+Status family_trim(Task *task, Families *families, Reach reach, Family **family);
 
 /* As family_climb, for a family that had climbed already before `parent` came within reach. */
-Status family_reconsider(Task *task, Families *families, const uint32_t *ranks, Node parent,
+Status family_reconsider(Task *task, Families *families, Reach reach, Node parent,
                          Family **family);
 
 static inline uint64_t node_hash(Node node) {

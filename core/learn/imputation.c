@@ -2,7 +2,7 @@
 
 #include <math.h>
 #include <string.h>
-#include <xxhash.h>
+
 
 #include "core/base/random.h"
 
@@ -243,7 +243,7 @@ static void sample_linked_blocks(Filler *filler) {
 
 static Status fill_pattern(Task *task, Filler *filler, Pattern pattern) {
     size_t width = filler->draw->patterns->width;
-    filler->random = random_new(filler->draw->seed, XXH3_64bits(pattern.row, width));
+    
     memcpy(filler->row, pattern.row, width);
     TRY(find_blocks(task, filler));
     uint64_t chains = 1;
@@ -265,7 +265,7 @@ static Status fill_run(Task *task, void *context, size_t index) {
     const Patterns *patterns = draw->patterns;
     uint32_t n = patterns->shape.names.count;
     Filler filler = {draw, &draw->imputer->dag, patterns->shape.variables,
-                     task_using(task, &draw->arenas[task->slot])};
+                     task_using(task, &draw->arenas[task->slot]), .random = random_new(draw->seed, index)};
     ALLOC_RAW(task, filler.row, patterns->width);
     ALLOC_RAW(task, filler.missing, n);
     ALLOC_RAW(task, filler.blocks, n);

@@ -10,7 +10,7 @@
 #include "core/score/scorer.h"
 
 const Algorithm learn_algorithms[] = {
-    {"auto", learn_auto, &score_bic, LEARN_EFFORT | LEARN_START, .searches_dags = true},
+    {"auto", learn_auto, &score_adaptive, LEARN_EFFORT | LEARN_START, .searches_dags = true},
     {"pc", learn_pc, &score_bic, LEARN_TEST | LEARN_ALPHA | LEARN_EFFORT, .by_tests = true},
     {"framework", learn_framework, &score_bic},
     {"ges", learn_ges, &score_bic, LEARN_EFFORT | LEARN_START},

@@ -93,11 +93,26 @@ static Status run_ordering(Task *task, const Run *run, size_t stream, Ordering *
                          random);
 }
 
-static Status chain_settle(Task *task, Chain *chain, Ordering *ordering) {
+static Status chain_shake(Task *task, Chain *chain, Ordering *ordering) {
+ ordering_adopt(ordering, chain->current.family);
+ ordering_shake(ordering, (Node)random_below(&ordering->random, ordering->n));
     TRY(ordering_settle(task, ordering));
     podium_offer(&chain->podium, ordering->family, ordering->score, ordering->n);
     if (ordering->score >= chain->current.score)
         solution_set(&chain->current, ordering->family, ordering->score, ordering->n);
+    return STATUS_OK;
+}
+
+/* Settles every node, in one order after another, until that gains nothing. */
+static Status chain_descend(Task *task, Chain *chain, Ordering *ordering) {
+    for (Score before = SCORE_NONE; chain->current.score > before;) {
+        before = chain->current.score;
+        ordering_adopt(ordering, chain->current.family);
+        ordering_unsettle(ordering);
+        TRY(ordering_settle(task, ordering));
+        solution_set(&chain->current, ordering->family, ordering->score, ordering->n);
+    }
+    podium_offer(&chain->podium, ordering->family, ordering->score, ordering->n);
     return STATUS_OK;
 }
 
@@ -108,14 +123,9 @@ static Status chain_run(Task *task, void *context, size_t index) {
     TRY(run_ordering(task, run, index, &ordering));
     chain->podium.count = 0;
     solution_set(&chain->current, run->best.family, run->best.score, run->n);
-    ordering_adopt(&ordering, chain->current.family);
-    ordering_unsettle(&ordering);
-    TRY(chain_settle(task, chain, &ordering));
-    for (uint32_t i = 0; i < run->shakes; i++) {
-        ordering_adopt(&ordering, chain->current.family);
-        ordering_shake(&ordering, (Node)random_below(&ordering.random, run->n));
-        TRY(chain_settle(task, chain, &ordering));
-    }
+    TRY(chain_descend(task, chain, &ordering));
+ for (uint32_t i = 0; i < run->shakes; i++)
+ TRY(chain_shake(task, chain, &ordering));
     return STATUS_OK;
 }
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 enum {
-    SHAKEN_MOST = 6,
-    FALLS_MOST = 1,
+    SHAKEN_MOST = 5,
+    GROWTH_MOST = 2,
 };
 
 /* Marks for the depth-first search that makes an order. */
@@ -29,6 +29,7 @@ Status ordering_init(Task *task, Ordering *ordering, Families *families, const G
     ALLOC(task, ordering->family, n);
     ALLOC(task, ordering->order, n);
     ALLOC(task, ordering->ranks, n);
+ALLOC(task, ordering->room, n);
     ALLOC(task, ordering->unsettled, n);
     ALLOC(task, ordering->is_unsettled, n);
     ALLOC(task, ordering->trial_own, n);
@@ -56,7 +57,8 @@ bool ordering_adopt(Ordering *ordering, Family *const *family) {
         ordering->family[node] = family[node];
         ordering->score += family[node]->score;
         ordering->ranks[node] = RANK_UNSEEN;
-        ordering->scratch[node] = node;
+        ordering->room[node] = family[node]->count + GROWTH_MOST;
+ordering->scratch[node] = node;
     }
     random_shuffle(&ordering->random, ordering->scratch, ordering->n);
     uint32_t placed = 0;
@@ -104,16 +106,20 @@ static void shift(Ordering *ordering, Node node, uint32_t to) {
     put(ordering, node, to);
 }
 
-static Status refit(Task *task, Ordering *ordering, Family **family) {
-    TRY(family_trim(task, ordering->families, ordering->ranks, family));
-    return family_climb(task, ordering->families, ordering->ranks, family);
+static Reach reach_of(const Ordering *ordering) {
+ return (Reach){ordering->ranks, ordering->room};
+}
+
+static Status refit(Task *task, Ordering *ordering,  Family **family) {
+    TRY(family_trim(task, ordering->families, reach_of(ordering), family));
+    return family_climb(task, ordering->families, reach_of(ordering), family);
 }
 
 /* Two neighbours in the order have changed places: one loses a possible parent, one gains it. */
 static Status cross(Task *task, Ordering *ordering, Family **now_first, Family **now_second) {
     if (family_has(*now_first, (*now_second)->child))
-        TRY(refit(task, ordering, now_first));
-    return family_reconsider(task, ordering->families, ordering->ranks, (*now_first)->child,
+        TRY(refit(task, ordering,  now_first));
+    return family_reconsider(task, ordering->families, reach_of(ordering), (*now_first)->child,
                              now_second);
 }
 
@@ -129,15 +135,15 @@ static void destination_consider(Destination *best, Random *random, Score gain, 
         best->place = place;
 }
 
-/* Tries the node in each place on one side of its own. It stops at a required edge, and soon after
- * the score starts to fall: what lies beyond is rarely better, and its families are large. */
+/* Tries the node in each place on one side of its own. It stops at a required edge, and once
+ * the score is lower than at home: what lies beyond is rarely better, and its families are large. */
 static Status sweep(Task *task, Ordering *ordering, Node node, bool forward, Destination *best) {
     uint32_t home = place_of(ordering, node), end = forward ? ordering->n - 1 : 0;
     const NodeSet *stops =
         &(forward ? ordering->required->children : ordering->required->parents)[node];
     Family *own = ordering->family[node];
     Score gain = 0;
-    for (uint32_t place = home, falls = 0; place != end && falls < FALLS_MOST;) {
+    for (uint32_t place = home; place != end && gain >= 0;) {
         place = forward ? place + 1 : place - 1;
         Family *passed = ordering->family[ordering->order[place]];
         if (stops->count && node_set_has(stops, passed->child))
@@ -145,9 +151,7 @@ static Status sweep(Task *task, Ordering *ordering, Node node, bool forward, Des
         ordering->ranks[node] = forward ? 2 * place + 2 : 2 * place;
         Score before = own->score + passed->score;
         TRY(cross(task, ordering, forward ? &passed : &own, forward ? &own : &passed));
-        Score change = own->score + passed->score - before;
-        gain += change;
-        falls = gain >= 0 ? 0 : falls + (change < 0);
+        gain += own->score + passed->score - before;
         ordering->trial_own[place] = own;
         ordering->trial_passed[place] = passed;
         destination_consider(best, &ordering->random, gain, place);
@@ -172,7 +176,7 @@ static Status relocate(Task *task, Ordering *ordering, Node node) {
 static Status refit_all(Task *task, Ordering *ordering) {
     for (Node node = 0; node < ordering->n; node++) {
         Family *family = ordering->family[node];
-        TRY(refit(task, ordering, &family));
+        TRY(refit(task, ordering,  &family));
         assign(ordering, family, true);
     }
     return STATUS_OK;

@@ -16,6 +16,8 @@ typedef struct {
     Node *order;
     uint32_t *ranks; /* by node: twice its place, plus one, so that another fits in between */
 
+    uint32_t *room;  /* by node: the most parents that it may have for now */
+
     /* The nodes that may now have a better place, as a set. */
     Node *unsettled;
     uint32_t unsettled_count;
@@ -30,7 +32,9 @@ Status ordering_init(Task *task, Ordering *ordering, Families *families, const G
                      Random random);
 
 /* Takes these families and a random order that suits them. If they hold a cycle the answer is
- * false, and the ordering is of no use until it adopts others. O(n + e). */
+ * false, and the ordering is of no use until it adopts others. Until then, too, no family
+ * grows by more than two parents: a bad order calls for large ones, which are slow to score and
+ * seldom last. O(n + e). */
 bool ordering_adopt(Ordering *ordering, Family *const *family);
 
 /* Marks every node as one that may have a better place. */

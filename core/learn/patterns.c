@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/base/interner.h"
+#include "core/learn/resample.h"
 
 static Status shape_variable(Task *task, const View *view, Node node, Variable *shape,
                              uint64_t *filled) {
@@ -31,40 +31,35 @@ static bool row_read(const View *view, size_t index, const uint64_t *filled, siz
     return any;
 }
 
-static Status merge_rows(Task *task, const View *view, const uint64_t *filled, Patterns *patterns) {
-    Interner seen = {0};
+static Status read_rows(Task *task, const View *view, const uint64_t *filled, Patterns *patterns) {
+    TRY(task_afford(task, (double)view->rows * (double)(patterns->width + sizeof(Pattern)),
+                    "A copy of the distinct rows"));
     uint8_t *row;
-    ALLOC_RAW(task, row, patterns->width);
-    ALLOC(task, patterns->all.items, view->rows);
-    for (size_t index = 0; index < view->rows; index++) {
-        uint32_t number;
-        if (!view_weight(view, index) || !row_read(view, index, filled, patterns->width, row))
-            continue;
-        TRY(task_poll(task));
-        TRY(interner_add(task, &seen, (Bytes){(const char *)row, patterns->width}, &number));
-        patterns->all.items[number].row = (const uint8_t *)seen.keys.items[number].data;
-        patterns->all.items[number].weight += view_weight(view, index);
-        patterns->shape.total += view_weight(view, index);
-    }
-    patterns->all.count = seen.keys.count;
-    return STATUS_OK;
+    ALLOC_RAW(task, row, view->rows * patterns->width);
+    ALLOC_RAW(task, patterns->all.items, view->rows);
+    for (size_t index = 0; index < view->rows; index++, row += patterns->width)
+        if (row_read(view, index, filled, patterns->width, row)) {
+            patterns->all.items[patterns->all.count++] = (Pattern){row, view_weight(view, index)};
+            patterns->shape.total += view_weight(view, index);
+        }
+    return task_poll(task);
 }
 
 Status patterns_of_view(Task *task, const View *view, Patterns *patterns) {
     uint32_t n = view->names.count;
-    Variable *shapes;
+    RowPool pool;
+TRY(row_pool_init(task, &pool, view));
+Variable *shapes;
     uint64_t *filled;
     ALLOC(task, shapes, n);
     ALLOC(task, filled, n);
     *patterns = (Patterns){{view->names, shapes}, .width = n, .weighted = view->weights != NULL};
     for (Node node = 0; node < n; node++) {
-        TRY(shape_variable(task, view, node, &shapes[node], &filled[node]));
+        TRY(shape_variable(task, &pool.distinct, node, &shapes[node], &filled[node]));
         if (view->variables[node].intervened)
             patterns->width = 2 * (size_t)n;
     }
-    TRY(task_afford(task, (double)view->rows * (double)(patterns->width + 4 * sizeof(Pattern)),
-                    "The rows with missing cells"));
-    TRY(merge_rows(task, view, filled, patterns));
+    TRY(read_rows(task, &pool.distinct, filled, patterns));
     for (Node node = 0; node < n; node++)
         if (filled[node])
             patterns->most_missing =
@@ -122,4 +117,18 @@ Status patterns_to_view(Task *task, const Patterns *patterns, const PatternRun *
         }
     *view = (View){patterns->shape.names, columns.variables, columns.count, weights, patterns->shape.total};
     return task_parallel(task, n, fill_column, &columns);
+}
+
+Status view_thin(Task *task, const View *view, uint64_t rows, View *thin) {
+    Patterns patterns;
+    TRY(patterns_of_view(task, view, &patterns));
+    uint64_t taken = 0;
+    Random random = random_new(0, 0);
+    for (Pattern *item = patterns.all.items; item < patterns.all.items + patterns.all.count; item++) {
+        __uint128_t share = (__uint128_t)item->weight * rows + random_below(&random, view->total);
+        taken += item->weight = (uint64_t)(share / view->total);
+    }
+    patterns.shape.total = taken;
+    patterns.weighted = false;
+    return patterns_to_view(task, &patterns, &patterns.all, 1, thin);
 }

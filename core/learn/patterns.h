@@ -1,4 +1,4 @@
-/* A view's distinct rows, each with its total weight. Whatever is done to them cannot depend on the
+/* A view's distinct rows in byte order, each in one piece and with its total weight. Whatever is done to them cannot depend on the
  * order of the rows, or on whether one is repeated or weighted. */
 #pragma once
 
@@ -25,13 +25,16 @@ typedef struct {
     bool weighted;
 } Patterns;
 
-/* Leaves out rows without weight or without any filled cell. O(cells). */
+/* Leaves out rows without weight or without any filled cell. O(cells + rows log rows). */
 Status patterns_of_view(Task *task, const View *view, Patterns *patterns);
 
 /* A view of rows like those of `patterns` that have no missing cell. It has weights only if the
  * original had, since they slow counting down. Parallel; O(cells). */
 Status patterns_to_view(Task *task, const Patterns *patterns, const PatternRun *runs, size_t count,
                         View *view);
+
+/* A sample of about `rows` rows, without weights, from a larger view with no missing cell. */
+Status view_thin(Task *task, const View *view, uint64_t rows, View *thin);
 
 static inline bool pattern_intervened(const Patterns *patterns, const uint8_t *row, Node node) {
     return patterns->width > patterns->shape.names.count && row[patterns->shape.names.count + node];

@@ -168,7 +168,8 @@ static Status compute(Task *task, Scorer *scorer, const TermSet *set, Node newes
                       const Score **terms) {
     Partition partition;
     const uint64_t *counts;
-    TRY(extension_count(task, scorer, set, newest, &partition, &counts));
+    const Node *order;
+    TRY(extension_count(task, scorer, set, newest, &partition, &order, &counts));
     Sums sums;
     TRY(start_sums(task, scorer, set, &partition, &sums));
     *terms = sums.terms;

@@ -72,6 +72,11 @@ static void add_cell(Meeting *meeting, size_t cell, uint64_t total, const uint64
         meeting->places[cell] = (uint32_t)++meeting->partition->count;
     size_t place = meeting->places[cell] - 1;
     meeting->partition->parts[place].count += total;
+    for (size_t count = meeting->set->count, i = count; first && i-- > 0;) {
+        size_t states = meeting->scorer->view->variables[meeting->set->nodes[i]].state_count;
+        meeting->partition->states[place * count + i] = (uint8_t)(cell % states);
+        cell /= states;
+    }
     if (first)
         memcpy(meeting->counts + place * width, counts, width * sizeof *counts);
     else
@@ -102,12 +107,13 @@ static Status add_stretch(Task *task, void *context, size_t index) {
 }
 
 Status extension_count(Task *task, Scorer *scorer, const TermSet *set, Node newest,
-                       Partition *partition, const uint64_t **counts) {
+                       Partition *partition, const Node **order, const uint64_t **counts) {
     size_t width = scorer->extender.width;
     double size = table_size(scorer->view, set->nodes, set->count);
     if (!scorer->stretches.count || size * (double)width > EXTENSION_MOST_COUNTS) {
         Extension whole;
         TRY(count_rows(task, scorer, &scorer->extender, set, newest, partition, &whole));
+        *order = whole.order;
         *counts = whole.counts;
         return STATUS_OK;
     }
@@ -116,6 +122,8 @@ Status extension_count(Task *task, Scorer *scorer, const TermSet *set, Node newe
     ALLOC(task, partition->parts, (size_t)size);
     ALLOC(task, meeting.places, (size_t)size);
     ALLOC_RAW(task, meeting.counts, (size_t)size * width);
+    ALLOC_RAW(task, partition->states, (size_t)size * set->count);
+    *order = set->nodes;
     *counts = meeting.counts;
     return task_parallel(task, scorer->stretches.count, add_stretch, &meeting);
 }

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 
 static const ScoreRule *const rules[] = {&score_bic, &score_bdeu, &score_k2, &score_aic,
-                                         &score_qnml};
+                                         &score_qnml, &score_adaptive};
 
 static const double LEAST_ESS = 1e-9, MOST_ESS = 1e9;
 static const double MOST_PENALTY = 0x1p76, MOST_CELLS = 1e250;

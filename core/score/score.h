@@ -21,10 +21,10 @@ typedef struct {
     const char *name;
     bool equivalent; /* T ignores child_states, so Markov-equivalent DAGs tie */
     bool uses_ess;
-    TermForm (*form)(const TermShape *shape);
+    TermForm (*form)(const TermShape *shape); /* NULL for the score of adaptive.h, which has no T */
 } ScoreRule;
 
-extern const ScoreRule score_aic, score_bdeu, score_bic, score_k2, score_qnml;
+extern const ScoreRule score_adaptive, score_aic, score_bdeu, score_bic, score_k2, score_qnml;
 
 /* An unknown name is an error that lists the known ones. */
 Status score_rule_find(Task *task, const char *name, const ScoreRule **rule);

@@ -24,6 +24,7 @@ static size_t cache_bytes(const Task *task, size_t usual) {
 /* All but what scorer_additions needs. Nothing is held outside the task's arena yet. */
 static Status scorer_begin(Task *task, const View *view, ScoreSpec spec, Scorer **scorer) {
     TRY(require_complete(task, view));
+    if (spec.rule->form)
     TRY(score_form(task, spec.rule, &(TermShape){.cells = 1, .ess = spec.ess}, &(TermForm){0}));
     Scorer *made;
     ALLOC(task, made, 1);
@@ -31,7 +32,8 @@ static Status scorer_begin(Task *task, const View *view, ScoreSpec spec, Scorer 
     memo_init(&made->terms, cache_bytes(task, TERM_CACHE_BYTES));
     memo_init(&made->extensions, cache_bytes(task, EXTENSION_CACHE_BYTES));
     *scorer = made;
-    return counter_new(task, view, &made->counter);
+    TRY(counter_new(task, view, &made->counter));
+    return spec.rule->form ? STATUS_OK : adaptive_new(task, made->counter, &made->adaptive);
 }
 
 Status scorer_new(Task *task, const View *view, ScoreSpec spec, Scorer **scorer) {
@@ -168,6 +170,8 @@ static Status score_within(Task *task, Scorer *scorer, LazyTable *table, const F
 }
 
 Status scorer_family(Task *task, Scorer *scorer, Node child, const NodeSet *parents, Score *score) {
+    if (scorer->adaptive)
+        return adaptive_family(task, scorer, child, parents, score);
     ArenaMark mark = arena_mark(task->arena);
     Family family;
     TRY(family_of(task, scorer, child, parents, &family));
@@ -178,6 +182,8 @@ Status scorer_family(Task *task, Scorer *scorer, Node child, const NodeSet *pare
 
 Status scorer_removals(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
                        Score *scores) {
+    if (scorer->adaptive)
+        return adaptive_removals(task, scorer, child, parents, scores);
     ArenaMark mark = arena_mark(task->arena);
     Family family;
     TRY(family_of(task, scorer, child, parents, &family));
@@ -195,6 +201,8 @@ Status scorer_removals(Task *task, Scorer *scorer, Node child, const NodeSet *pa
 
 Status scorer_additions(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
                         Score *scores) {
+    if (scorer->adaptive)
+        return adaptive_additions(task, scorer, child, parents, scores);
     ArenaMark mark = arena_mark(task->arena);
     Family family;
     const Score *margins;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/count/stretch.h"
+#include "core/score/adaptive.h"
 #include "core/score/memo.h"
 #include "core/score/scorer.h"
 
@@ -29,6 +30,7 @@ struct Scorer {
     const Counter *counter;
     Extender extender;
     Stretches stretches;
+    const Adaptive *adaptive; /* under that rule, which has no terms; else NULL */
 };
 
 enum {
