@@ -11,6 +11,8 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from bench.learn_runs import RESAMPLES, Bench, Case, Run
 from harness.daemon import Daemon
 from harness.report import arguments, print_table, print_targets
@@ -163,7 +165,10 @@ COMPARISONS = {
 def bench_of(daemon: Daemon, case: Case, options: Namespace) -> Bench:
     print(case, file=sys.stderr)
     network = case.load(options.networks, options.seed)
-    return Bench(daemon.api, network, network.sample(case.rows, options.seed).csv())
+    sample = network.sample(case.rows, options.seed)
+    # bnlearn refuses a constant column, so nobody gets one.
+    sample.columns = {name: cells for name, cells in sample.columns.items() if np.ptp(cells) > 0}
+    return Bench(daemon.api, network, sample.csv())
 
 
 def cases_of(comparison: Comparison, options: Namespace) -> list[Case]:

@@ -74,7 +74,7 @@ class Bench:
         return Run(seconds, pog, len({frozenset(arc) for arc in pog ^ self.truth}), bic)
 
     def first_use(self, name: str) -> tuple[float, Any]:
-        dataset = self.api.post("/v1/datasets?missing=,&case=keep", self.csv)["id"]
+        dataset = self.api.post("/v1/datasets?case=keep", self.csv)["id"]
         reply = self.api.ok("POST", "/v1/learn", {"dataset": dataset, **REQUESTS[name]})
         self.api.delete(f"/v1/datasets/{dataset}")
         return reply.seconds, reply.body
@@ -104,7 +104,7 @@ class Bench:
             file.flush()
             request = {"csv": file.name, "caps": caps, "cores": CORES, "resamples": RESAMPLES}
             results = run_peer(PEER_SCRIPTS[peer], request)
-        dataset = self.api.post("/v1/datasets?missing=,&case=keep", self.csv)["id"]
+        dataset = self.api.post("/v1/datasets?case=keep", self.csv)["id"]
         runs = {f"{peer} {name}": self.judge_peer(name, results[name], dataset) for name in caps}
         self.api.delete(f"/v1/datasets/{dataset}")
         return runs
