@@ -49,7 +49,7 @@ class Game:
         truths = random.choice(len(self.belief), count, p=self.belief / self.belief.sum())
         bounds = self.tables[:, :2].cumsum(1)
         return [
-            Trial(truth, (random.random((len(bounds), 1)) >= bounds[:, :, truth]).sum(1))
+            Trial(int(truth), (random.random((len(bounds), 1)) >= bounds[:, :, truth]).sum(1))
             for truth in truths
         ]
 

@@ -9,7 +9,7 @@
 #include "core/policy/worth.h"
 
 /* The opening's cost is the promise for the whole session, and no answer waits behind it. */
-#define OPENING_EFFORT 8.0
+#define OPENING_EFFORT 10.0
 
 /* All such candidates together move no cost by more than 1e-11. */
 #define NEGLIGIBLE_STAKE (1e-11 / POLICY_MAX_CANDIDATES)

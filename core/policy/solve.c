@@ -6,11 +6,11 @@
 #include "core/policy/exact.h"
 #include "core/policy/rollout.h"
 
-#define ROLLOUT_BUDGET 1.5e6 /* steps, at an effort of 1 */
-#define LATTICE_BUDGET 7e4   /* states under 0/1 loss, likewise */
-#define NEAR_ENOUGH 0.002    /* of the cost: a plan this close to the bound ends the search */
-#define EXACT_WITHIN 1e-9    /* of the loss at stake */
-#define SETTLED_BELOW 1e-6   /* of the worst loss */
+#define ROLLOUT_BUDGET 1e6 /* steps, at an effort of 1 */
+#define LATTICE_BUDGET 7e4 /* states under 0/1 loss, likewise */
+#define NEAR_ENOUGH 0.002  /* of the cost: a plan this close to the bound ends the search */
+#define EXACT_WITHIN 1e-9  /* of the loss at stake */
+#define SETTLED_BELOW 1e-6 /* of the worst loss */
 
 /* The best plan so far, and the best bound. */
 typedef struct {

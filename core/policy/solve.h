@@ -4,6 +4,6 @@
 #include "core/policy/policy.h"
 
 /* `effort` scales the work that may go into a situation that is not solved exactly; at 1 that is
- * about two milliseconds. It leaves nothing in the arena. */
+ * a millisecond or two. It leaves nothing in the arena. */
 Status solve_situation(Task *task, const PolicyProblem *problem, const Situation *situation,
                        double effort, Advice *advice);
