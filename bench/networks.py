@@ -79,7 +79,7 @@ def inference_row(api: Client, name: str, network: Network, folder: Path, result
     cases = make_cases(network, count)
     numbered = [{v: network.states[v].index(state) for v, state in case.items()} for case in cases]
     peer = run_peer(
-        "networks_agrum.py", {"file": str(folder / f"{name}.bif"), "cases": numbered}, timeout=120
+        "networks_agrum.py", {"file": str(folder / f"{name}.bif"), "cases": numbered}, timeout=60
     )
     path = f"/v1/networks/{name}/query"
     replies = [api.ok("POST", path, {"given": case}) for case in cases]
@@ -87,7 +87,7 @@ def inference_row(api: Client, name: str, network: Network, folder: Path, result
     batch = api.ok("POST", path, {"cases": [{"given": case} for case in cases]}).seconds
     row = [name, len(network.states), duration(seconds / count), duration(batch / count)]
     if not peer:
-        return [*row, "over 120 s", "", ""]
+        return [*row, "over 60 s or 4 GiB", "", ""]
     gap = max(
         np.abs(np.subtract(list(marginals[v].values()), expected)).max()
         for reply, found in zip(replies, peer["marginals"], strict=True)

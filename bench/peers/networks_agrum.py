@@ -2,10 +2,13 @@
 
 import json
 import os
+import resource
 import sys
 import time
 
 import pyagrum as gum
+
+MOST_BYTES = 4 << 30
 
 
 def tables(path):
@@ -47,6 +50,10 @@ def marginals(path, cases):
 
 request = json.load(sys.stdin)
 if "cases" in request:
-    json.dump(marginals(request["file"], request["cases"]), sys.stdout)
+    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
+    try:
+        json.dump(marginals(request["file"], request["cases"]), sys.stdout)
+    except MemoryError:
+        json.dump(None, sys.stdout)
 else:
     json.dump([tables(path) for path in request["files"]], sys.stdout)

@@ -187,6 +187,13 @@ static Status check_options(Task *task, const Network *network, const QueryOptio
     return STATUS_OK;
 }
 
+static bool observes_any(const Network *network, Evidence evidence) {
+    for (Node v = 0; v < network->names.count; v++)
+        if (evidence.states[v] != VIEW_MISSING && !evidence_forces(evidence, v))
+            return true;
+    return false;
+}
+
 Status query_answer(Task *task, const Mixture *mixture, const Query *query,
                     const QueryOptions *options, Answer *answer) {
     Mixture heard;
@@ -196,6 +203,8 @@ Status query_answer(Task *task, const Mixture *mixture, const Query *query,
     if (!heard.count)
         return refuse_evidence(task, options);
     answer->members = heard.count;
+    if (!observes_any(&mixture->items[0].network, query->evidence))
+        answer->estimate.log_evidence = 0; /* exactly, whatever the sums rounded to */
     TRY(answer_bearing(task, &(Bearing){mixture, &heard, query, options, &answer->estimate},
                        answer));
     if (options->interval.level > 0)

@@ -195,7 +195,9 @@ static Status prepare_clique(Task *task, const Network *network, Tree *tree, uin
 }
 
 Status tree_prepare(Task *task, const Network *network, Tree *tree) {
-    const char *what = "Exact inference, by a junction tree,";
+    const char *what = tree->cells < ldexp(1, CLIQUE_MAX_WIDTH)
+                           ? "The junction tree for exact inference"
+                           : "Even a part of the junction tree for exact inference";
     TRY(task_afford(task, (tree->cells + (double)tree->largest_row) * sizeof(double), what));
     if (tree->cells >= MOST_CELLS)
         return FAIL(task, LIMIT, "%s would take %.3g cells, and the limit is %.0f.", what,
