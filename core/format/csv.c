@@ -2,8 +2,11 @@
 
 #include <endian.h>
 
+#include "core/base/lanes.h"
 #include "core/format/csv_field.h"
 #include "core/table/spelling.h"
+
+#define GATHER UINT64_C(0x0102040810204080)
 
 enum {
     BLOCK = 64
@@ -22,18 +25,20 @@ typedef struct {
     const char *line_end; /* once the record's end is found */
 } Scan;
 
-/* Bit i says that byte i is a separator, a quote or a line end. Compilers vectorise the first
- * loop, and the multiplication gathers eight flags into a byte. */
+/* Bit i says that byte i is a separator, a quote or a line end. The multiplication gathers eight
+ * flags into a byte. */
 static uint64_t find_specials(const char *block, char separator) {
-    uint8_t flags[BLOCK];
-    for (size_t i = 0; i < BLOCK; i++)
-        flags[i] =
-            (block[i] == separator) | (block[i] == '"') | (block[i] == '\n') | (block[i] == '\r');
     uint64_t mask = 0;
-    for (size_t i = 0; i < BLOCK; i += 8) {
-        uint64_t word;
-        memcpy(&word, flags + i, sizeof word);
-        mask |= (le64toh(word) * 0x0102040810204080 >> 56) << i;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BLOCK; i += sizeof(Lanes)) {
+        Lanes bytes;
+        uint64_t flags[2];
+        memcpy(&bytes, block + i, sizeof bytes);
+        bytes = (Lanes)((bytes == (uint8_t)separator) | (bytes == '"') | (bytes == '\n') |
+                        (bytes == '\r')) &
+                1;
+        memcpy(flags, &bytes, sizeof flags);
+        mask |= (le64toh(flags[0]) * GATHER >> 56 | le64toh(flags[1]) * GATHER >> 56 << 8) << i;
     }
     return mask;
 }

@@ -201,33 +201,3 @@ Status csv_shape_find(Task *task, Window *window, CsvShape *shape) {
     arena_rewind(task->arena, mark);
     return STATUS_OK;
 }
-
-Status csv_refuse_binary(Task *task, Bytes start) {
-    static const char save[] = "In Excel or LibreOffice, choose File > Save As > CSV UTF-8, and "
-                               "send that file; from another program, export as CSV.";
-    static const struct {
-        const char *magic, *what, *advice;
-    } kinds[] = {
-        {"PK\3\4", "an Excel or OpenDocument workbook, or a zip archive", save},
-        {"\xD0\xCF\x11\xE0", "an Excel workbook", save},
-        {"%PDF-", "a PDF", save},
-        {"\x1F\x8B", "compressed with gzip", "Send it with the header Content-Encoding: gzip."},
-        {"\xFF\xFE", "UTF-16, as Excel's \"Unicode Text\" is (line 1)", "Add ?charset=utf-16."},
-        {"\xFE\xFF", "UTF-16 (line 1)", "Add ?charset=utf-16."},
-        {"--------------", "a multipart form", "Send the file alone: curl --data-binary @FILE."},
-    };
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        size_t size = strlen(kinds[i].magic);
-        bool form = kinds[i].magic[0] != '-' || memmem(start.data, start.size, "form-data;", 10);
-        if (start.size >= size && memcmp(start.data, kinds[i].magic, size) == 0 && form)
-            return FAIL(task, INVALID, "The body is %s, not CSV text. %s", kinds[i].what,
-                        kinds[i].advice);
-    }
-    size_t line = strcspn(start.data, "\r\n");
-    if (line < start.size && start.data[line] == '\0')
-        return FAIL(task, INVALID,
-                    "The body is a binary file, not CSV text: line 1 holds a NUL byte. %s If it is "
-                    "UTF-16 text, add ?charset=utf-16.",
-                    save);
-    return STATUS_OK;
-}

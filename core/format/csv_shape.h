@@ -13,6 +13,3 @@ typedef struct {
 
 /* Looks at the first records in the window, and leaves them unread. */
 Status csv_shape_find(Task *task, Window *window, CsvShape *shape);
-
-/* INVALID, saying what to do, if the bytes start as a workbook or another binary file does. */
-Status csv_refuse_binary(Task *task, Bytes start);

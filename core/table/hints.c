@@ -3,6 +3,10 @@
 #include <ctype.h>
 #include <strings.h>
 
+enum {
+    LONGEST_UNIT = 8
+};
+
 /* Words are split at anything but a letter, and where camel case has a hump. */
 static void last_word(const char *name, char *word, size_t capacity) {
     const unsigned char *text = (const unsigned char *)name;
@@ -36,7 +40,7 @@ NameHint hint_of_name(const char *name) {
 
 static bool skip_month(const char **at) {
     for (const char *month = "janfebmaraprmayjunjulaugsepoctnovdec"; *month; month += 3) {
-        if (strncasecmp(*at, month, 3) == 0) {
+        if ((**at | 0x20) == *month && strncasecmp(*at, month, 3) == 0) {
             while (isalpha((unsigned char)**at))
                 ++*at;
             return true;
@@ -74,4 +78,24 @@ bool hint_is_date(Bytes text) {
             return true;
     /* 1/2/3 may be a list, but 1/31/24 has a year of two digits. */
     return text.size >= sizeof "1/2/24" - 1 && strncmp(shape, "n/n/n", 5) == 0 && shape[5] != '/';
+}
+
+bool hint_is_quantity(Bytes text) {
+    static const char *const currencies[] = {"$", "€", "£", "¥"};
+    const char *start = text.data + (*text.data == '-'), *at = start;
+    for (size_t i = 0; at == start && i < COUNT_OF(currencies); i++)
+        if (strncmp(at, currencies[i], strlen(currencies[i])) == 0)
+            at += strlen(currencies[i]);
+    bool priced = at > start;
+    if (!isdigit((unsigned char)at[priced && (*at == '-' || *at == ' ')]))
+        return false;
+    at += 1 + strspn(at + 1, "0123456789.,");
+    if (priced || !*at)
+        return priced && !*at;
+    /* 12A and 3b are codes, and 12 Main St is an address. */
+    bool apart = *at == ' ' || *at == '%' || (unsigned char)*at >= 0x80;
+    const char *unit = at + (*at == ' ');
+    size_t size = strcspn(unit, " 0123456789");
+    return !unit[size] && size <= LONGEST_UNIT &&
+           (apart || (size > 1 && islower((unsigned char)*unit)));
 }

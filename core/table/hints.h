@@ -17,3 +17,7 @@ NameHint hint_of_name(const char *name);
 /* Whether the text starts with a date (2024-01-31, 1/31/24, 31 Jan 2024, Jan 31, 2024) or is a time
  * with seconds. It must end with a NUL. */
 bool hint_is_date(Bytes text);
+
+/* Whether the text is a number with a currency or a unit: $12.50, 71 kg, 71kg, 5%. It must end with
+ * a NUL. */
+bool hint_is_quantity(Bytes text);

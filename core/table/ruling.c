@@ -27,7 +27,7 @@ typedef struct {
     LIST(Point) points; /* the numbers */
     uint64_t numbers;
     bool fractions;      /* some number is not whole */
-    uint64_t formatted;  /* numbers with a decimal comma or groups of thousands */
+    uint64_t formatted;  /* numbers with a decimal comma, groups of thousands or a unit */
     size_t formats;      /* how many spellings those have */
     bool codes;          /* some value is digits with a leading zero */
     size_t stray, texts; /* the first spelling that is not a number, and how many there are */
@@ -52,7 +52,7 @@ static Status survey_value(Task *task, Survey *survey, Bytes value, uint64_t wei
         survey->stray = index;
     survey->dates += hint_is_date(value) ? weight : 0;
     survey->codes |= strspn(value.data, "0123456789") == value.size;
-    if (notation_fits_any(value)) {
+    if (notation_fits_any(value) || hint_is_quantity(value)) {
         survey->formatted += weight;
         survey->formats++;
     }
@@ -128,7 +128,8 @@ static Status refuse_stray(Task *task, Census *census, const Survey *survey) {
                     "?decimal=comma for 1.234,5, or ?decimal=point for 1,234.5.",
                     census->name, SHOWN(text));
     return FAIL(task, INVALID,
-                "The column \"%s\" holds numbers, but \"%.*s\" is not one. Correct it, list it in "
+                "The column \"%s\" holds numbers, but \"%.*s\" is not a plain one. Correct it (a "
+                "unit belongs in the column's name), list it in "
                 "?missing= if it means no value, or name the column in ?category= or ?ignore=. A "
                 "stored dataset takes the same as \"missing\" or \"role\" in a PATCH.",
                 census->name, SHOWN(text));

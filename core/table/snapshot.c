@@ -1,10 +1,9 @@
 #include "core/table/snapshot.h"
 
+#include "core/base/lanes.h"
 #include "core/table/column.h"
 #include "core/table/specials.h"
 #include "core/table/state.h"
-
-typedef uint8_t Lanes __attribute__((vector_size(16)));
 
 enum {
     FEW_SPELLINGS = 16

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "core/table/spelling.h"
 
@@ -15,13 +16,15 @@ enum {
 Status notes_add(Task *task, Notes *notes, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *printed;
+    int size = vasprintf(&printed, format, arguments);
     va_end(arguments);
-    char *note;
-    ALLOC_RAW(task, note, size);
-    va_start(arguments, format);
-    vsnprintf(note, size, format, arguments);
-    va_end(arguments);
+    if (size < 0)
+        return FAIL_NO_MEMORY(task);
+    const char *note;
+    Status status = string_copy(task, (Bytes){printed, (size_t)size}, &note);
+    free(printed);
+    TRY(status);
     PUSH(task, notes, note);
     return STATUS_OK;
 }

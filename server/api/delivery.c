@@ -2,6 +2,7 @@
 
 #include "core/format/charset.h"
 #include "core/format/csv_rows.h"
+#include "core/format/foreign.h"
 #include "server/api/rows_json.h"
 
 Status call_choice_parameter(Call *call, const char *name, Words words, unsigned *choice) {
@@ -84,7 +85,7 @@ Status delivery_read(Call *call, Dialect inherited, json_t **variables, Delivery
     Window raw, window;
     TRY(read_options(call, &options));
     TRY(open_text(call, inherited.charset, &transcoder, &raw, &window));
-    TRY(csv_refuse_binary(call->task, window_rest(&window)));
+    TRY(foreign_file_refuse(call->task, window_rest(&window)));
     if (is_json(call, &window)) {
         options.shape.separator = 0;
         TRY(variables ? rows_read_json_dataset(call, &window, &delivery->upload, variables)

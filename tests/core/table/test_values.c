@@ -1,0 +1,152 @@
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "core/base/random.h"
+#include "core/table/bins.h"
+#include "core/table/hints.h"
+#include "core/table/number.h"
+#include "core/table/spelling.h"
+#include "core/table/state.h"
+#include "tests/support/harness.h"
+
+START_TEST(spellings_of_a_number_share_one_text) {
+    static const char *const cases[][2] = {
+        {"1", "1"},        {"1.0", "1"},           {"+1.", "1"},
+        {"10e-1", "1"},    {"1E+05", "100000"},    {"-0.0", "0"},
+        {".50", "0.5"},    {"\u22123.10", "-3.1"}, {"0.00120", "0.0012"},
+        {"1e30", "1e+30"}, {"25e-31", "2.5e-30"},  {"9007199254740993", "9007199254740993"},
+    };
+    Number number;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ck_assert(number_parse(bytes_of(cases[i][0]), &number));
+        ck_assert_str_eq(number.text, cases[i][1]);
+    }
+    static const char *const others[] = {"",    "-",   ".",   "007", "1e",    "1e999", "0x10",
+                                         "inf", "nan", "1,5", "1 ",  "1.2.3", "e5",    "--1"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        ck_assert_msg(!number_parse(bytes_of(others[i]), &number), "%s", others[i]);
+}
+END_TEST
+
+START_TEST(numbers_have_the_value_that_libc_gives) {
+    Random random = random_new(1, 0);
+    for (int trial = 0; trial < 20000; trial++) {
+        char text[64];
+        double value =
+            (random_unit(&random) - 0.5) * pow(10, (double)random_below(&random, 60) - 30);
+        snprintf(text, sizeof text, "%.*g", 1 + (int)random_below(&random, 19), value);
+        Number number;
+        if (!number_parse(bytes_of(text), &number) || number.value != strtod(text, NULL) ||
+            strtod(number_of(value).text, NULL) != value)
+            ck_abort_msg("%s", text);
+    }
+}
+END_TEST
+
+START_TEST(words_are_told_from_codes) {
+    static const char *const words[] = {"Yes",    "yES", "no",       "NO",
+                                        "Type 2", "ÉTÉ", "McDonald", "Да"};
+    static const char *const codes[] = {"A", "aa", "Aa", "AAA", "AaBb", "aabb", "mM", "T1a", "5"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        ck_assert_msg(spelling_is_word(bytes_of(words[i])), "%s", words[i]);
+    for (size_t i = 0; i < COUNT_OF(codes); i++)
+        ck_assert_msg(!spelling_is_word(bytes_of(codes[i])), "%s", codes[i]);
+}
+END_TEST
+
+START_TEST(names_and_dates_are_recognised) {
+    static const char *const identifiers[] = {"id", "PatientID", "patient_id", "subjectId2", "MRN"};
+    static const char *const others[] = {"lipid", "COVID", "Android", "größe", "", "12"};
+    static const char *const dates[] = {"2024-01-31T08:00:00Z", "31.01.2024",    "1/31/24",
+                                        "31 Jan 2024",          "March 3, 2024", "08:15:00"};
+    static const char *const values[] = {"1-2", "10-20-30x", "1/2/3", "1.2.3", "Mayor", "120/80"};
+    for (size_t i = 0; i < COUNT_OF(identifiers); i++)
+        ck_assert_msg(hint_of_name(identifiers[i]) == HINT_IDENTIFIER, "%s", identifiers[i]);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        ck_assert_msg(hint_of_name(others[i]) == HINT_NONE, "%s", others[i]);
+        ck_assert_msg(hint_is_date(bytes_of(dates[i])), "%s", dates[i]);
+        ck_assert_msg(!hint_is_date(bytes_of(values[i])), "%s", values[i]);
+    }
+}
+END_TEST
+
+START_TEST(quantities_are_told_from_codes) {
+    static const char *const quantities[] = {"$1,200.50", "-€3", "71 kg", "71kg", "5%", "37.5°C"};
+    static const char *const others[] = {"12A", "3b", "12 Main St", "P0001", "18-24", "$"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        ck_assert_msg(hint_is_quantity(bytes_of(quantities[i])), "%s", quantities[i]);
+        ck_assert_msg(!hint_is_quantity(bytes_of(others[i])), "%s", others[i]);
+    }
+}
+END_TEST
+
+static uint32_t state_of(const Variable *variable, const char *text) {
+    uint32_t state;
+    MUST(variable_find_state(task, variable, "V", bytes_of(text), &state));
+    return state;
+}
+
+START_TEST(a_state_is_found_from_raw_text) {
+    Variable labels = {5, (const char *[]){"2", "1", "Caf\u00e9", "aa", "AA"}};
+    ck_assert_uint_eq(state_of(&labels, "1.0"), 1);
+    ck_assert_uint_eq(state_of(&labels, " CAFE\u0301\u00a0"), 2);
+    ck_assert_uint_eq(state_of(&labels, "AA"), 4);
+    MUST_FAIL(variable_find_state(task, &labels, "V", bytes_of("Aa"), &(uint32_t){0}), INVALID,
+              "\"aa\", \"AA\"");
+    Variable binned = {3, (const char *[]){"low", "mid", "high"}, (double[]){10, 20}};
+    ck_assert_uint_eq(state_of(&binned, "9.99"), 0);
+    ck_assert_uint_eq(state_of(&binned, "10"), 1);
+    ck_assert_uint_eq(state_of(&binned, "2e1"), 2);
+    ck_assert_uint_eq(state_of(&binned, "MID"), 1);
+}
+END_TEST
+
+START_TEST(cuts_are_round) {
+    Point points[1000];
+    for (size_t i = 0; i < COUNT_OF(points); i++)
+        points[i] = (Point){0.0137 + (double)i * 0.00799, 1};
+    Cuts cuts;
+    Words labels;
+    MUST(bins_choose(task, points, COUNT_OF(points), 4, &cuts));
+    ck_assert(cuts_equal(cuts, (Cuts){(double[]){2, 4, 6}, 3}));
+    MUST(bins_label(task, cuts, &labels));
+    ck_assert_str_eq(labels.items[0], "<2");
+    ck_assert_str_eq(labels.items[1], "2 to <4");
+    ck_assert_str_eq(labels.items[3], ">=6");
+}
+END_TEST
+
+START_TEST(bins_are_never_empty_and_even_where_they_can_be) {
+    Random random = random_new(2, (uint64_t)_i);
+    bool lumpy = _i % 2;
+    size_t count = lumpy ? 2 + random_below(&random, 30) : 2000;
+    uint32_t bins = 2 + (uint32_t)random_below(&random, 8);
+    Point *points = TEST_ARRAY(Point, count);
+    double scale = pow(10, (double)random_below(&random, 24) - 12);
+    for (size_t i = 0; i < count; i++)
+        points[i] = (Point){(exp(4 * random_unit(&random)) - 5) * scale,
+                            lumpy && random_below(&random, 8) == 0 ? 500 : 1};
+    Cuts cuts;
+    MUST(bins_choose(task, points, points_sort(points, count), bins, &cuts));
+    ck_assert(cuts.count >= 1 && cuts.count < bins);
+    double sizes[10] = {0};
+    for (size_t i = 0; i < count; i++)
+        sizes[cuts_find_bin(cuts.items, cuts.count, points[i].value)]++;
+    for (uint32_t bin = 0; bin <= cuts.count; bin++) {
+        ck_assert(sizes[bin] > 0);
+        ck_assert(lumpy || fabs(sizes[bin] * bins / (double)count - 1) < 0.18);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, spellings_of_a_number_share_one_text);
+    tcase_add_test(tests, numbers_have_the_value_that_libc_gives);
+    tcase_add_test(tests, words_are_told_from_codes);
+    tcase_add_test(tests, names_and_dates_are_recognised);
+    tcase_add_test(tests, quantities_are_told_from_codes);
+    tcase_add_test(tests, a_state_is_found_from_raw_text);
+    tcase_add_test(tests, cuts_are_round);
+    tcase_add_loop_test(tests, bins_are_never_empty_and_even_where_they_can_be, 0, 100);
+}

@@ -1,0 +1,165 @@
+"""Appending, correcting and erasing rows, and what is left after a restart."""
+
+import random
+import signal
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+PATH = "/v1/datasets/d"
+
+
+def on_disk(daemon):
+    return b"".join(file.read_bytes() for file in daemon.db.parent.glob("pogd.db*"))
+
+
+def query(daemon, sql):
+    with closing(sqlite3.connect(daemon.db)) as db, db:
+        return db.execute(sql).fetchall()
+
+
+def everything(api):
+    return api.get(PATH), api.get(f"{PATH}/rows"), api.get(f"{PATH}/batches?limit=1000")
+
+
+def test_rows_are_read_replaced_and_deleted_by_key(daemon):
+    api = daemon.api
+    api.post("/v1/datasets?id=d&key=no", "no,A,B\n1,x,u\na/b c,typo,v\n3,y,v\n")
+    rivals = {"candidates": [{"directed": [["A", "B"]]}, {"nodes": ["A", "B"]}]}
+    settings = {"candidate_set": api.post("/v1/candidate-sets", rivals)["id"]}
+    session = api.post("/v1/sessions", settings | {"dataset": "d"})["id"]
+    api.ok("PUT", f"{PATH}/rows/a%2Fb%20c", {"A": "x", "B": "v"})
+    assert api.get(f"{PATH}/rows/a%2Fb%20c")["values"] == {"no": "a/b c", "A": "x", "B": "v"}
+    api.delete(f"{PATH}/rows/1.0")
+    assert api.get(f"{PATH}/rows") == "no,A,B\na/b c,x,v\n3,y,v\n"
+    api.post(f"{PATH}/rows", {"no": 1, "A": "y", "B": "w"})
+    clean = api.post("/v1/datasets", "A,B\nx,v\ny,v\ny,w\n")["id"]
+    expected = api.post("/v1/sessions", settings | {"dataset": clean})["posterior"]
+    assert api.get(f"/v1/sessions/{session}")["posterior"] == expected
+    api.refused(409, 'key "3"', "POST", f"{PATH}/rows", {"no": 3})
+    api.refused(422, "no value", "POST", f"{PATH}/rows", {"A": "x"})
+    api.refused(422, "To change a key", "PUT", f"{PATH}/rows/3", {"no": 4})
+    api.refused(422, "exactly one", "PUT", f"{PATH}/rows/3", [{}, {}])
+    api.refused(404, '"9"', "DELETE", f"{PATH}/rows/9")
+    api.refused(422, "no key", "DELETE", f"/v1/datasets/{clean}/rows/1")
+    api.refused(404, "no batch 2", "DELETE", f"{PATH}/batches/2")
+    api.refused(409, session, "DELETE", PATH)
+
+
+def test_corrections_leave_a_dataset_that_never_held_the_rows(daemon):
+    api, draw = daemon.api, random.Random(1)
+    made = iter(range(10**6))
+
+    def record():
+        number = next(made)
+        age = round(draw.gauss(30 + number / 10, 9), 1)
+        return {
+            "no": number,
+            "age": age,
+            "ill": draw.choice(["yes", "no", "No", f"s{number // 99}"]),
+        }
+
+    def create(id, batches):
+        declared = [{"name": "no", "role": "key"}, {"name": "age"}, {"name": "ill"}]
+        api.post(f"/v1/datasets?id={id}", {"variables": declared})
+        return {
+            api.post(f"/v1/datasets/{id}/rows", rows)["batch"]: rows for rows in batches if rows
+        }
+
+    batches = create(
+        "d", [[record() for _ in range(size)] for size in [40, 70, 9, 300, 200, 90, 1]]
+    )
+    for step in range(12):
+        number = draw.choice([number for number, rows in batches.items() if rows][:3])
+        rows = batches[number]
+        index = draw.randrange(len(rows))
+        if step % 3 == 0:
+            rows[index] = record() | {"no": rows[index]["no"]}
+            api.ok("PUT", f"{PATH}/rows/{rows[index]['no']}", rows[index])
+        elif step % 3 == 1:
+            api.delete(f"{PATH}/rows/{rows.pop(index)['no']}")
+        else:
+            api.delete(f"{PATH}/batches/{number}")
+            rows.clear()
+        create(f"clean{step}", batches.values())
+        assert api.get(PATH)["variables"] == api.get(f"/v1/datasets/clean{step}")["variables"]
+        assert api.get(f"{PATH}/rows") == api.get(f"/v1/datasets/clean{step}/rows")
+    before = everything(api)
+    daemon.restart(signal.SIGKILL)
+    assert everything(api) == before
+
+
+def test_deleted_values_leave_the_file_and_its_log(daemon):
+    api = daemon.api
+    api.post("/v1/datasets?id=d&key=no", "no,A\nk0,first-secret\nk1,kept-value\n")
+    second = {"no": "secret-key", "A": "second-secret"}
+    api.post(f"{PATH}/rows", second, {"Idempotency-Key": "once"})
+    batch = api.post(f"{PATH}/rows", {"no": "k3", "A": "third-secret"})["batch"]
+    for secret, *call in [
+        (b"first-secret", "PUT", f"{PATH}/rows/k0", {"A": "other"}),
+        (b"second-secret", "DELETE", f"{PATH}/rows/secret-key"),
+        (b"third-secret", "DELETE", f"{PATH}/batches/{batch}"),
+        (b"kept-value", "DELETE", PATH),
+    ]:
+        assert secret in on_disk(daemon)
+        api.ok(*call)
+        assert secret not in on_disk(daemon)
+    assert b"secret" not in on_disk(daemon) + daemon.log.read_bytes()
+
+
+def test_concurrent_appends_are_each_stored_once_and_merged(daemon):
+    daemon.api.post("/v1/datasets?id=d&key=no", "no,A\n" + "".join(f"s{i},x\n" for i in range(99)))
+
+    def append(worker):
+        client = daemon.client()
+        # Each key is sent by two workers at about the same time.
+        rows = ({"no": f"{worker // 2}-{i}", "A": f"a{i // 40}"} for i in range(80))
+        with closing(client.connection):
+            return [(client.send("POST", f"{PATH}/rows", row), row) for row in rows]
+
+    with ThreadPoolExecutor(8) as pool:
+        replies = [reply for some in pool.map(append, range(8)) for reply in some]
+    assert {reply.status for reply, _ in replies} == {200, 409}
+    stored = sorted((r.body["batch"], row["no"], row["A"]) for r, row in replies if r.status == 200)
+    before = everything(daemon.api)
+    assert len(stored) == 320
+    assert before[1].splitlines()[100:] == [f"{key},{value}" for _, key, value in stored]
+    daemon.restart(signal.SIGKILL)
+    assert everything(daemon.api) == before
+    daemon.stop()
+    assert query(daemon, "SELECT count(*) FROM dataset_chunks")[0][0] < 200
+
+
+def test_a_repeat_adds_nothing_and_numbers_are_never_reused(daemon):
+    api, key = daemon.api, {"Idempotency-Key": "k"}
+    api.post("/v1/datasets?id=d", "A\nx\n")
+    first = api.post(f"{PATH}/rows", "A\nx\nx\n", key)
+    daemon.restart()
+    assert api.post(f"{PATH}/rows", "A\nx\nx\n", key) == first
+    api.delete(f"{PATH}/batches/{first['batch']}")
+    daemon.restart()
+    later = api.post(f"{PATH}/rows", {"A": "y"})["batch"]
+    page = api.get(f"{PATH}/batches?limit=1")
+    assert later > first["batch"]
+    assert [b["batch"] for b in api.get(f"{PATH}/batches?after={page['next']}")["items"]] == [later]
+    assert [(d["id"], d["rows"], d["columns"]) for d in api.get("/v1/datasets")["items"]] == [
+        ("d", 2, 1)
+    ]
+
+
+def test_a_large_upload_is_staged_and_shows_whole_or_not_at_all(daemon):
+    api = daemon.api
+    text = "note,A\n" + "".join(f"{i} {'x' * 300},a\n" for i in range(20_000))
+    api.post("/v1/datasets?id=d", text)
+    api.refused(409, "already", "POST", "/v1/datasets?id=d", text)
+    batch = api.post(f"{PATH}/rows", text)["batch"]
+    daemon.restart()
+    assert api.get(f"{PATH}/rows") == text + text[len("note,A\n") :]
+    daemon.stop()
+    assert query(daemon, "SELECT count(*) FROM datasets") == [(1,)]
+    # As a crash before the last commit would leave it.
+    query(daemon, f"UPDATE datasets SET staged = {batch}, version = 1")
+    daemon.start()
+    assert api.get(PATH)["rows"] == 20_000
+    daemon.stop()
+    assert query(daemon, "SELECT sum(rows) FROM dataset_chunks") == [(20_000,)]
