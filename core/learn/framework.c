@@ -113,8 +113,8 @@ static Status add_edges(Task *task, const LearnProblem *problem, ClassSearch *se
             return graph_copy(task, &search->now.dag, &result->dag);
         TRY(note_step(task, search, &move, &shown, steps));
         /* The number of edges to come is unknown, but it is seldom far above that of the nodes. */
-        task_progress(task, (double)steps->list.count /
-                                (double)(steps->list.count + shown.names.count / 2 + 1));
+        double added = (double)steps->list.count;
+        task_progress(task, added / (added + shown.names.count / 2.0));
     }
 }
 
