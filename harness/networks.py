@@ -27,7 +27,8 @@ class Sample:
         return {name: self.states[name][cell] for name, cell in cells.items() if cell >= 0}
 
     def blanked(self, share: float, seed: int) -> "Sample":
-        random = np.random.default_rng(seed)
+        # A stream of its own: that of the sample with this seed would tie blanks to values.
+        random = np.random.default_rng([seed, 1])
         columns = {
             name: np.where(random.random(len(cells)) < share, -1, cells)
             for name, cells in self.columns.items()

@@ -20,7 +20,9 @@ static Status stage_run(Task *task, const LearnProblem *problem, Stage stage, co
     SCOPED_ARENA arena = {0};
     Task own = task_using(task, &arena);
     Objective objective = {.knowledge = problem->knowledge};
-    OrderSearch settings = {problem->seed, stage.effort * problem->effort, start};
+    /* An XOR that an earlier stage found is in the start already. */
+    double lookahead = start == problem->start ? problem->effort : 0;
+    OrderSearch settings = {problem->seed, stage.effort * problem->effort, lookahead, start};
     Optima optima;
     TRY(scorer_new(&own, stage.view, stage.score, &objective.scorer));
     Status status = order_search(&own, &objective, settings, &optima);

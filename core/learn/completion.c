@@ -31,7 +31,7 @@ typedef struct {
 /* BIC keeps every table smaller than the data, and is the quickest score to search. */
 static Status learn_dag(Task *task, Completion *completion, Scorer *scorer) {
     Objective objective = {scorer, &completion->knowledge};
-    OrderSearch settings = {random_next(&completion->random), 0, &completion->dag};
+    OrderSearch settings = {random_next(&completion->random), .start = &completion->dag};
     Optima optima;
     TRY(order_search(task, &objective, settings, &optima));
     return graph_copy(&completion->task, &optima.items[0].dag, &completion->dag);
@@ -40,7 +40,8 @@ static Status learn_dag(Task *task, Completion *completion, Scorer *scorer) {
 static Status refit(Completion *completion, const Counter *counter) {
     arena_free(&completion->tables);
     Task task = task_using(&completion->task, &completion->tables);
-    return imputer_fit(&task, &completion->patterns, counter, &completion->dag, &completion->imputer);
+    return imputer_fit(&task, &completion->patterns, counter, &completion->dag,
+                       &completion->imputer);
 }
 
 static Status draw(Task *task, Completion *completion, View *completed) {
@@ -57,7 +58,8 @@ static Status run_round(Completion *completion, unsigned round) {
     TRY(scorer_new(&task, &completed, (ScoreSpec){&score_bic}, &scorer));
     Status status = learn_dag(&task, completion, scorer);
     if (status == STATUS_OK)
-        status = refit(completion, round < ROUNDS_ON_FILLED_CELLS ? completion->original : scorer_counter(scorer));
+        status = refit(completion, round < ROUNDS_ON_FILLED_CELLS ? completion->original
+                                                                  : scorer_counter(scorer));
     scorer_free(scorer);
     return status;
 }

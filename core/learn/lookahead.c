@@ -121,7 +121,7 @@ Status lookahead_pairs(Task *task, const Objective *objective, double probes, Ed
     uint32_t n = objective_view(objective)->names.count;
     size_t find_count = (size_t)n * FINDS_PER_NODE;
     ALLOC(task, *pairs, n);
-    if (objective->knowledge->max_parents < 2)
+    if (probes < 1 || objective->knowledge->max_parents < 2)
         return STATUS_OK;
     Lookahead look = {objective, n, .reach = (double)n * n};
     TRY(task_afford(task, (double)n * n, "The table of related pairs"));

@@ -94,8 +94,8 @@ static Status run_ordering(Task *task, const Run *run, size_t stream, Ordering *
 }
 
 static Status chain_shake(Task *task, Chain *chain, Ordering *ordering) {
- ordering_adopt(ordering, chain->current.family);
- ordering_shake(ordering, (Node)random_below(&ordering->random, ordering->n));
+    ordering_adopt(ordering, chain->current.family);
+    ordering_shake(ordering, (Node)random_below(&ordering->random, ordering->n));
     TRY(ordering_settle(task, ordering));
     podium_offer(&chain->podium, ordering->family, ordering->score, ordering->n);
     if (ordering->score >= chain->current.score)
@@ -124,8 +124,8 @@ static Status chain_run(Task *task, void *context, size_t index) {
     chain->podium.count = 0;
     solution_set(&chain->current, run->best.family, run->best.score, run->n);
     TRY(chain_descend(task, chain, &ordering));
- for (uint32_t i = 0; i < run->shakes; i++)
- TRY(chain_shake(task, chain, &ordering));
+    for (uint32_t i = 0; i < run->shakes; i++)
+        TRY(chain_shake(task, chain, &ordering));
     return STATUS_OK;
 }
 
@@ -184,7 +184,7 @@ static Status run_start(Task *task, Run *run, const Graph *start) {
 
 static Status run_init(Task *task, Run *run) {
     uint32_t n = run->n, keep = run->settings.keep ? run->settings.keep : 1;
-    double probes = run->settings.effort * fmax(LEAST_PROBES, (double)PROBES_PER_NODE * n);
+    double probes = run->settings.lookahead * fmax(LEAST_PROBES, (double)PROBES_PER_NODE * n);
     TRY(lookahead_pairs(task, run->objective, probes, &run->pairs));
     TRY(families_new(task, run->objective, run->pairs, &run->families));
     ALLOC(task, run->best.family, n);

@@ -6,6 +6,7 @@
 typedef struct {
     uint64_t seed;
     double effort;      /* scales the work; 1 is usual, and 0 stops at the first local optima */
+    double lookahead;   /* likewise for the look-ahead over pairs of parents; 0 leaves it out */
     const Graph *start; /* a DAG to start from, as far as the knowledge lets it, or NULL */
     uint32_t keep;      /* the most optima to return; 0 counts as 1 */
 } OrderSearch;

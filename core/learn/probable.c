@@ -77,7 +77,7 @@ static Status rank(Task *task, const CandidateRecipe *recipe, const Setting *set
     if (is_small(&setting->view))
         return ranking_exact(task, &setting->objective, recipe->count, ranking);
     Optima optima = {0};
-    TRY(order_search(task, &setting->objective, (OrderSearch){recipe->seed, 1, .keep = OPTIMA},
+    TRY(order_search(task, &setting->objective, (OrderSearch){recipe->seed, 1, 1, .keep = OPTIMA},
                      &optima));
     return ranking_search(task, &setting->objective, &optima, recipe->count, ranking);
 }
@@ -138,8 +138,10 @@ Status probable_best(Task *task, const CandidateRecipe *recipe, const Graph *sta
     Optima optima = {0};
     Status status = setting_open(task, recipe, &setting);
     if (status == STATUS_OK)
-        status = order_search(task, &setting.objective,
-                              (OrderSearch){recipe->seed, .effort = 0.25, .start = start}, &optima);
+        status = order_search(
+            task, &setting.objective,
+            (OrderSearch){recipe->seed, .effort = 0.25, .lookahead = 0.25, .start = start},
+            &optima);
     scorer_free(setting.objective.scorer);
     if (status == STATUS_OK)
         *dag = optima.items[0].dag;

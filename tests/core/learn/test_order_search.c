@@ -1,4 +1,4 @@
-#include <stdio.h>
+
 
 #include "core/graph/pog.h"
 #include "core/learn/exact.h"
@@ -26,14 +26,14 @@ START_TEST(small_problems_nearly_always_end_at_the_proven_optimum) {
     unsigned misses = 0;
     for (uint64_t seed = 0; seed < 90; seed++) {
         Objective objective = random_objective(8, seed);
-        ScoredDag best, found = searched(task, &objective, (OrderSearch){seed, 1}).items[0];
+        ScoredDag best, found = searched(task, &objective, (OrderSearch){seed, 1, 1}).items[0];
         MUST(exact_search(task, &objective, &best));
         expect_sound(&objective, &found);
         ck_assert(found.score <= best.score);
         misses += found.score < best.score;
         scorer_free(objective.scorer);
     }
-    printf("misses %u\n", misses);
+
     ck_assert_uint_le(misses, 4);
 }
 
@@ -46,7 +46,8 @@ START_TEST(the_optima_are_sound_distinct_and_best_first) {
         for (const ScoredDag *a = optima.items; a < optima.items + optima.count; a++, total++) {
             expect_sound(&objective, a);
             for (const ScoredDag *b = optima.items; b < a; b++)
-                ck_assert(b->score > a->score || (b->score == a->score && !equivalent(&a->dag, &b->dag)));
+                ck_assert(b->score > a->score ||
+                          (b->score == a->score && !equivalent(&a->dag, &b->dag)));
         }
         scorer_free(objective.scorer);
     }
@@ -59,7 +60,7 @@ START_TEST(neither_threads_nor_memory_change_the_optima) {
     other.memory_limit = 1 << 20;
     for (uint64_t seed = 0; seed < 6; seed++) {
         Objective objective = random_objective(12, seed);
-        OrderSearch settings = {seed, 1, .keep = 3};
+        OrderSearch settings = {seed, 1, 1, .keep = 3};
         Optima alone = searched(task, &objective, settings);
         Optima together = searched(&other, &objective, settings);
         ck_assert_uint_eq(alone.count, together.count);
@@ -74,10 +75,12 @@ START_TEST(a_start_is_never_worsened_and_yields_to_the_knowledge) {
         Objective objective = random_objective(7, seed);
         ScoredDag best;
         MUST(exact_search(task, &objective, &best));
-        ck_assert(searched(task, &objective, (OrderSearch){.start = &best.dag}).items[0].score == best.score);
+        ck_assert(searched(task, &objective, (OrderSearch){.start = &best.dag}).items[0].score ==
+                  best.score);
         Random random = random_new(seed, 1);
         Graph stranger = fixture_random_dag(7, 12, &random);
-        expect_sound(&objective, searched(task, &objective, (OrderSearch){.start = &stranger}).items);
+        expect_sound(&objective,
+                     searched(task, &objective, (OrderSearch){.start = &stranger}).items);
         scorer_free(objective.scorer);
     }
 }
@@ -92,7 +95,8 @@ static View xor_view(uint32_t variables, Node a, Node b, Node child) {
         for (size_t row = 0; row < rows; row++)
             columns[node][row] = "01"[row >> (node == a ? 0 : 1) & 1];
         for (size_t row = 0; row < rows && node != a && node != b; row++)
-            columns[node][row] = "01"[node == child ? (row ^ row >> 1 ^ (row / 4 % 10 == 0)) & 1 : random_below(&random, 2)];
+            columns[node][row] = "01"[node == child ? (row ^ row >> 1 ^ (row / 4 % 10 == 0)) & 1
+                                                    : random_below(&random, 2)];
     }
     return fixture_view((const char *const *)columns);
 }
@@ -105,7 +109,8 @@ static bool has_both(const Graph *dag, Node child, Node a, Node b) {
 START_TEST(an_xor_is_found_where_hill_climbing_sees_nothing) {
     View view = xor_view(40, 39, 17, 38);
     Graph dag = learned(algorithm_named("auto"), &view, NULL).dag;
-    ck_assert(has_both(&dag, 38, 17, 39) || has_both(&dag, 17, 38, 39) || has_both(&dag, 39, 17, 38));
+    ck_assert(has_both(&dag, 38, 17, 39) || has_both(&dag, 17, 38, 39) ||
+              has_both(&dag, 39, 17, 38));
     Graph climbed = learned(algorithm_named("hc"), &view, NULL).dag;
     ck_assert(!graph_adjacent(&climbed, 38, 17) && !graph_adjacent(&climbed, 38, 39));
 }
@@ -114,7 +119,9 @@ START_TEST(knowledge_chooses_the_child_of_an_xor) {
     View view = xor_view(3, 0, 1, 2);
     const char *const forbidden[] = {"A>B A>C", "B>A B>C", "C>A C>B"};
     for (Node child = 0; child < 3; child++) {
-        Graph dag = learned(algorithm_named("auto"), &view, knowledge_from(view.names, "", forbidden[child])).dag;
+        Graph dag = learned(algorithm_named("auto"), &view,
+                            knowledge_from(view.names, "", forbidden[child]))
+                        .dag;
         ck_assert(has_both(&dag, child, (child + 1) % 3, (child + 2) % 3));
     }
 }
