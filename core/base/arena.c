@@ -5,7 +5,10 @@
 #include <string.h>
 
 /* Under AddressSanitizer each allocation is fenced, as malloc's would be. */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(feature) 0 /* NOLINT(bugprone-reserved-identifier): clang's, for gcc */
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
 #define FENCE 16
 #else

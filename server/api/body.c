@@ -90,7 +90,7 @@ static Status read_piece(Task *task, void *context, Bytes *piece) {
 }
 
 Source call_source(Call *call) {
-    if (call->route->body == BODY_STREAMED)
+    if (call->reader && call->route->body == BODY_STREAMED)
         return (Source){read_piece, call->reader};
     call->unread = call->bytes;
     return source_of_bytes(&call->unread);

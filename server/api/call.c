@@ -88,6 +88,9 @@ static Status write_piece(Task *task, void *context, Bytes piece) {
     Call *call = context;
     if (call->exchange && call->output.count >= FLUSH_BYTES)
         TRY(call_flush(call, text_bytes(&call->output), REPLY_GROWING));
+    /* Once a reply is under way, a large piece is not worth gathering with others. */
+    if (call->flushed && !call->output.count && piece.size >= FLUSH_BYTES / 4)
+        return call_flush(call, piece, REPLY_GROWING);
     if (!call->exchange && call->output.count + piece.size > LIMIT_JOB_RESULT)
         return FAIL(task, LIMIT,
                     "A job's result may have at most %zu MiB. Ask without Prefer: respond-async.",
