@@ -155,7 +155,7 @@ static uint8_t break_tie(const Column *column, size_t i, Random *random) {
     const double *probabilities = table->probabilities + row * states;
     double number = (column->leads[i] + random_unit(random)) / 256, sum = 0;
     for (uint32_t state = 0; state < states; sum += probabilities[state++])
-        chosen = (number >= sum) & (probabilities[state] > 0) ? state : chosen;
+        chosen = ((number >= sum) & (probabilities[state] > 0)) ? state : chosen;
     return (uint8_t)chosen;
 }
 

@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "core/network/beliefs.h"
+#include "core/network/narrow.h"
 
 enum {
     SPLIT_ABOVE_CELLS = 1 << 19,
+    NARROW_ABOVE_TABLES = 200, /* times the cells of the tables */
     OUTLINE_CELLS = 100, /* an outline takes about as long as this many cells for each clique */
 };
 
@@ -29,7 +31,7 @@ static Status plan_apart(Task *task, const Network *network, Evidence evidence,
         TRY(tree_outline(task, network, &part, &tree));
         budget -= tree.cells + (double)tree.count * OUTLINE_CELLS;
         kept += (double)(tree.count * (sizeof(Clique) + 4 * sizeof(Factor))) +
-                (double)(network->names.count * 8 * sizeof(Node));
+                (double)(sizeof(Node) * 8 * network->names.count);
         if (budget < 0 || task_afford(task, fmax(kept, tree.cells * sizeof(double)), "")) {
             plan->count = 0;
             return STATUS_OK;
@@ -90,6 +92,37 @@ Status plan_marginals(Task *task, const Plan *plan, const Network *network, Evid
         TRY(tree_marginals(task, &plan->items[i], network, evidence, targets, estimate));
         arena_rewind(task->arena, mark);
     }
+    return STATUS_OK;
+}
+
+static Status infer(Task *task, const Network *network, Evidence evidence, const Targets *targets,
+                    Estimate *estimate) {
+    Plan plan;
+    TRY(plan_build(task, network, evidence, targets, &plan));
+    return plan_marginals(task, &plan, network, evidence, targets, estimate);
+}
+
+static Status infer_narrowed(Task *task, const Network *network, Evidence evidence,
+                             const Targets *targets, Estimate *estimate) {
+    Narrowed narrowed;
+    Estimate narrow;
+    TRY(narrowed_init(task, &narrowed, network, evidence, targets));
+    estimate->log_evidence = -INFINITY;
+    if (narrowed.impossible)
+        return STATUS_OK;
+    TRY(estimate_init(task, &narrow, &narrowed.targets));
+    TRY(infer(task, &narrowed.network, narrowed.evidence, &narrowed.targets, &narrow));
+    narrowed_widen(&narrowed, &narrow, targets, estimate);
+    return STATUS_OK;
+}
+
+Status network_marginals(Task *task, const Network *network, Evidence evidence,
+                         const Targets *targets, Estimate *estimate) {
+    ArenaMark mark = arena_mark(task->arena);
+    bool large = network->ranks &&
+                 network->tree_cells > NARROW_ABOVE_TABLES * (double)network_cells(network);
+    TRY((large ? infer_narrowed : infer)(task, network, evidence, targets, estimate));
+    arena_rewind(task->arena, mark);
     return STATUS_OK;
 }
 

@@ -17,6 +17,11 @@ Status plan_build(Task *task, const Network *network, Evidence evidence, const T
 Status plan_marginals(Task *task, const Plan *plan, const Network *network, Evidence evidence,
                       const Targets *targets, Estimate *estimate);
 
+/* Plans and runs one query. Where the network's tree is large, it first drops the states that the
+ * evidence rules out. It leaves nothing in the arena. */
+Status network_marginals(Task *task, const Network *network, Evidence evidence,
+                         const Targets *targets, Estimate *estimate);
+
 /* The jointly most probable states of all variables, and the logarithm of their probability, with
  * that of the evidence as a factor. Of equally probable ones, it is always the same. */
 Status network_most_probable(Task *task, const Network *network, Evidence evidence, uint8_t *states,

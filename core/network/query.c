@@ -12,20 +12,14 @@ static const double NEGLIGIBLE_CHANGE = 1e-9;
 
 static Status estimate_exactly(Task *task, const Network *network, const Query *query,
                                Estimate *estimate) {
-    ArenaMark mark = arena_mark(task->arena);
-    Plan plan;
-    Status status = plan_build(task, network, query->evidence, &query->targets, &plan);
-    if (status == STATUS_LIMIT) {
-        Error cause = *task->error;
-        return FAIL(task, LIMIT,
-                    "%s Ask for fewer targets, or for an approximate answer with \"method\": "
-                    "\"likelihood_weighting\".",
-                    cause.message);
-    }
-    TRY(status);
-    TRY(plan_marginals(task, &plan, network, query->evidence, &query->targets, estimate));
-    arena_rewind(task->arena, mark);
-    return STATUS_OK;
+    Status status = network_marginals(task, network, query->evidence, &query->targets, estimate);
+    if (status != STATUS_LIMIT)
+        return status;
+    Error cause = *task->error;
+    return FAIL(task, LIMIT,
+                "%s Ask for fewer targets, or for an approximate answer with \"method\": "
+                "\"likelihood_weighting\".",
+                cause.message);
 }
 
 static Status estimate_member(Task *task, const Member *member, const Query *query,
@@ -112,10 +106,10 @@ static Status shifts_weights(Task *task, const Bearing *bearing, Node finding, s
     const Estimate *without = &bearing->without[finding];
     if (!without->probabilities)
         TRY(estimate_without(task, bearing, finding));
-    *shifts = without->log_evidence == -INFINITY;
-    for (size_t cell = first_cell; cell < end_cell; cell++)
-        *shifts |= fabs(without->probabilities[cell] - bearing->estimate->probabilities[cell]) >
-                   NEGLIGIBLE_CHANGE;
+    *shifts = !without->probabilities || without->log_evidence == -INFINITY;
+    for (size_t cell = first_cell; !*shifts && cell < end_cell; cell++)
+        *shifts = fabs(without->probabilities[cell] - bearing->estimate->probabilities[cell]) >
+                  NEGLIGIBLE_CHANGE;
     return STATUS_OK;
 }
 

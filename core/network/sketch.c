@@ -218,7 +218,7 @@ static const SketchVariable *sketched(const Sketch *sketch, const char *name) {
 static Status fill_table(Task *task, const Sketch *sketch, const Network *network, Node v) {
     const SketchVariable *variable = sketched(sketch, network->names.items[v]);
     Conditional *table = network->tables[v];
-    size_t steps[NETWORK_MAX_PARENTS], step = 1;
+    size_t steps[NETWORK_MAX_PARENTS] = {0}, step = 1;
     for (size_t i = variable->parents.count; i-- > 0;) {
         const SketchVariable *parent = parent_of(sketch, variable, i);
         size_t position = 0;

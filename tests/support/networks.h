@@ -17,7 +17,7 @@ Evidence random_evidence(const Network *network, double share, double forced_sha
 
 /* One character a variable: a digit for an observed state, a letter from 'a' for a forced one, and
  * '?' for none. */
-Evidence evidence_of(const char *states);
+Evidence evidence_of(const char *text);
 
 /* With every variable as a target. */
 Query query_of_all(const Network *network, Evidence evidence);

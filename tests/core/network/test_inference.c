@@ -38,10 +38,12 @@ static void check_explanation(const Network *network, Evidence evidence, const A
 START_TEST(answers_equal_enumeration) {
     Random random = random_new(1, 0);
     int impossible = 0;
-    for (uint32_t round = 0; round < 1500; round++) {
-        Network network = random_network(1 + round % 11, round % 29, round % 3 * 0.15, &random);
-        if (round % 2)
+    for (uint32_t round = 0; round < 3000; round++) {
+        Network network = random_network(1 + round % 11, round % 29, round % 5 * 0.15, &random);
+        if (round % 4 == 1)
             network.ranks = NULL;
+        if (round % 2 == 0)
+            network.tree_cells = 1e15; /* so that impossible states are dropped first */
         Query query = random_query(&network, 0.3, &random);
         double *sums = TEST_ARRAY(double, targets_cells(&query.targets));
         double total = enumerate(&network, &query, 1, sums);
