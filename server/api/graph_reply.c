@@ -64,6 +64,10 @@ Status graph_format_choose(Call *call, const GraphFormat **format) {
     return drawn && call->route->defers ? call_defer(call) : STATUS_OK;
 }
 
+bool graph_format_needs_dag(const GraphFormat *format) {
+    return format && format->write == model_string_write;
+}
+
 static Status reply_printed(Call *call, Text *text) {
     PUSH(call->task, text, '\n');
     return call_reply_bytes(call, JSON_TYPE, text_bytes(text));

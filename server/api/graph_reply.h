@@ -14,6 +14,9 @@ typedef struct GraphFormat GraphFormat;
  * A picture can take seconds, so a quick route should set `defers`: this then defers it. */
 Status graph_format_choose(Call *call, const GraphFormat **format);
 
+/* Whether the format cannot hold an undirected edge. */
+bool graph_format_needs_dag(const GraphFormat *format);
+
 /* Answers with the graph alone; as a JSON graph if `format` is NULL. */
 Status graph_reply(Call *call, const GraphFormat *format, const Graph *graph);
 
