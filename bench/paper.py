@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from random import Random
 from statistics import mean, stdev
 from string import Template
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 from bench.paper_figures import draw_by_cost, draw_by_datasets, draw_graphs
 from harness.client import Client, Reply
 from harness.daemon import ROOT, Daemon
-from harness.networks import load_network
+from harness.networks import Sample, load_network
 from harness.report import arguments
 
 DATASETS, MOST_DATASETS, ROWS = 500, 2000, 1000
@@ -105,14 +106,22 @@ class Experiment:
             seconds, questions = seconds + reply.seconds, questions + 1
         return self.judge(state["decision"]["graph"], seconds, questions)
 
-    def run(self, seed: int) -> None:
-        rows = self.network.sample(ROWS, seed).csv()
-        self.uploads.append(self.api.ok("POST", "/v1/datasets", rows))
-        self.outcomes[WALK].append(self.walk(seed, PRICES[self.name]))
+    def learn(self, sample: Sample, seed: int) -> None:
+        """The learners break ties by name, so each dataset's names get a random order."""
+        order = Random(seed).sample(sorted(sample.states), len(sample.states))
+        header, _, rows = sample.csv().decode().partition("\n")
+        aliases = ",".join(f"V{order.index(name)}" for name in header.split(","))
+        dataset = self.api.post("/v1/datasets", f"{aliases}\n{rows}")["id"]
         for method, algorithm in LEARNERS.items():
-            request = {"dataset": self.uploads[seed].body["id"], "algorithm": algorithm}
-            reply = self.api.ok("POST", "/v1/learn", request)
-            self.outcomes[method].append(self.judge(reply.body["dag"], reply.seconds))
+            reply = self.api.ok("POST", "/v1/learn", {"dataset": dataset, "algorithm": algorithm})
+            edges = [[order[int(v[1:])] for v in edge] for edge in reply.body["dag"]["directed"]]
+            self.outcomes[method].append(self.judge({"directed": sorted(edges)}, reply.seconds))
+
+    def run(self, seed: int) -> None:
+        sample = self.network.sample(ROWS, seed)
+        self.uploads.append(self.api.ok("POST", "/v1/datasets", sample.csv()))
+        self.outcomes[WALK].append(self.walk(seed, PRICES[self.name]))
+        self.learn(sample, seed)
         if seed < DATASETS:
             reply = self.open_session(seed)
             self.outcomes[BDEU].append(self.judge(reply.body["decision"]["graph"], reply.seconds))
