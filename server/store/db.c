@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/interner.h"
+#include "server/store/scrub.h"
 
 enum {
     BUSY_MILLISECONDS = 5000
@@ -27,7 +28,7 @@ Status db_open(Task *task, const char *path, bool writable, Db **db) {
     NEED(task, *db = calloc(1, sizeof **db));
     int flags = SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_EXRESCODE |
                 (writable ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY);
-    int code = sqlite3_open_v2(path, &(*db)->connection, flags, NULL);
+    int code = sqlite3_open_v2(path, &(*db)->connection, flags, scrub_file_system());
     if (code == SQLITE_OK) {
         sqlite3_busy_timeout((*db)->connection, BUSY_MILLISECONDS);
         return STATUS_OK;
@@ -134,6 +135,8 @@ void db_end_statements(Db *db) {
 }
 
 bool db_empty_wal(Db *db) {
+    /* Cached pages are not scrubbed, and would carry their leftovers into the next log. */
+    sqlite3_db_release_memory(db->connection);
     return sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL,
                                      NULL) == SQLITE_OK;
 }

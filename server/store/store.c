@@ -8,6 +8,7 @@
 
 #include "server/base/scoped.h"
 #include "server/store/migrate.h"
+#include "server/store/scrub.h"
 #include "server/store/writer.h"
 
 enum {
@@ -41,7 +42,7 @@ static Status start(Task *task, Store *store, const char *path) {
     TRY(db_run_script(task, store->db,
                       "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
                       "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
-                      "PRAGMA journal_size_limit = 16777216;"));
+                      "PRAGMA journal_size_limit = 16777216;" SCRUB_PRAGMA));
     TRY(db_migrate(task, store->db));
     TRY(db_run_script(task, store->db, "PRAGMA journal_mode = WAL;"));
     return writer_new(task, store->db, &store->writer);

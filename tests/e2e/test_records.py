@@ -10,7 +10,7 @@ PATH = "/v1/datasets/d"
 
 
 def on_disk(daemon):
-    return b"".join(file.read_bytes() for file in daemon.db.parent.glob("pogd.db*"))
+    return b"".join(file.read_bytes() for file in sorted(daemon.db.parent.glob("pogd.db*")))
 
 
 def query(daemon, sql):
@@ -105,6 +105,19 @@ def test_deleted_values_leave_the_file_and_its_log(daemon):
         api.ok(*call)
         assert secret not in on_disk(daemon)
     assert b"secret" not in on_disk(daemon) + daemon.log.read_bytes()
+
+
+def test_no_page_keeps_a_copy_of_a_row_that_moved(daemon):
+    """With this seed, SQLite 3.40's secure_delete alone leaves a deleted note in the file."""
+    api, draw = daemon.api, random.Random(4)
+    api.post("/v1/datasets?id=d", {"variables": [{"name": "note", "role": "ignore"}]})
+    notes = [f"<{i:02d}>" + "x" * draw.randrange(20, 900) for i in range(50)]
+    batches = [api.post(f"{PATH}/rows", {"note": note})["batch"] for note in notes]
+    for i in draw.sample(range(50), 40):
+        api.delete(f"{PATH}/batches/{batches[i]}")
+        assert on_disk(daemon).count(notes[i][:5].encode()) == 0
+    daemon.stop()
+    assert query(daemon, "PRAGMA integrity_check") == [("ok",)]
 
 
 def test_concurrent_appends_are_each_stored_once_and_merged(daemon):
