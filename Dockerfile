@@ -9,7 +9,7 @@ RUN meson setup /build --strip && meson install -C /build --destdir /staged
 
 FROM $BASE
 RUN apt-get update -qq \
-    && apt-get install -qq -y --no-install-recommends curl fonts-dejavu-core graphviz libcsv3 \
+    && apt-get install -qq -y --no-install-recommends curl fonts-dejavu-core graphviz \
         libjansson4 libmicrohttpd12 libsodium23 libsqlite3-0 libtommath1 libunistring2 libuv1 \
         libxxhash0 zlib1g \
     && rm -rf /var/lib/apt/lists/* \

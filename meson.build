@@ -21,11 +21,14 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
+
 find = ['sh', '-c', 'find "$0" -name "$1" 2>/dev/null | sort']
 
 core_libraries = [
   cc.find_library('m'),
-  cc.find_library('csv'),
   cc.find_library('unistring'),
   dependency('threads'),
   dependency('libtommath'),
@@ -38,6 +41,7 @@ core = declare_dependency(
     dependencies: core_libraries,
   ),
   dependencies: core_libraries,
+  include_directories: '.',
 )
 
 embedded = custom_target(
@@ -54,15 +58,18 @@ server_libraries = [
   dependency('sqlite3'),
   dependency('zlib'),
 ]
+server = declare_dependency(
+  link_whole: static_library('server', run_command(['sh', '-c', 'find server -mindepth 2 -name "*.c" | sort'], check: true).stdout().split(), embedded, dependencies: server_libraries),
+  dependencies: server_libraries,
+)
 executable(
   'pogd',
-  run_command(find, 'server', '*.c', check: true).stdout().split(),
-  embedded,
+  'server/main.c', 'server/options.c',
   c_args: '-DPOGD_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: server_libraries,
-  link_args: ['-Wl,--warn-unresolved-symbols', '-rdynamic'],
+  dependencies: server,
   install: true,
 )
+subdir('tests')
 
 shared_module('saboteur', 'tests/faults/saboteur.c', name_prefix: '', override_options: 'b_sanitize=none')
 check = dependency('check')

@@ -14,7 +14,9 @@ static void round_trip(Task *task, const Graph *graph, size_t format) {
     if (!graph->names.count || !accepted(task, formats[format].write(task, graph, &text)))
         return;
     DEMAND(formats[format].read(task, text_bytes(&text), &again) == STATUS_OK);
-    DEMAND(names_equal(graph->names, again.names) && graph_equal(graph, &again));
+    DEMAND(graph->names.count == again.names.count && graph_equal(graph, &again));
+    for (Node v = 0; v < again.names.count; v++)
+        DEMAND(strcmp(graph->names.items[v], again.names.items[v]) == 0);
 }
 
 void fuzz_one(Task *task, Bytes input) {
