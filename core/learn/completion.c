@@ -9,12 +9,14 @@
 #include "core/learn/order_search.h"
 
 enum {
-    LEAST_ROUNDS = 2,
+    /* Cells that were drawn without edges blur every relation, which calls for false edges. So the
+     * first rounds are rough: they search by BIC, which is quick, and fit tables only to the cells
+     * that are really there, which gives those edges no weight at once. The later rounds are true
+     * EM, which also holds where being missing depends on other cells. */
+    ROUGH_ROUNDS = 2,
+    ROUNDS_PER_ROOT_SHARE = 12,
     MOST_ROUNDS = 10,
-    /* Cells that were filled without edges blur every relation, which calls for false ones. Tables
-     * fitted to cells that are really there give those no weight, where EM would need many rounds.
-     * The later rounds are true EM, which also holds where being missing depends on other cells. */
-    ROUNDS_ON_FILLED_CELLS = 2,
+    MOST_TABLE_CELLS = 1 << 18,
 };
 
 typedef struct {
@@ -28,12 +30,23 @@ typedef struct {
     Imputer imputer;
 } Completion;
 
-/* BIC keeps every table smaller than the data, and is the quickest score to search. */
+/* Tables are held in full, while a score counts only the cells that occur. */
+static void trim_large_families(Graph *dag, const View *shape) {
+    for (Node child = 0; child < dag->names.count; child++) {
+        const NodeSet *parents = &dag->parents[child];
+        while (table_size(shape, parents->items, parents->count) *
+                   shape->variables[child].state_count >
+               MOST_TABLE_CELLS)
+            graph_unlink(dag, parents->items[parents->count - 1], child);
+    }
+}
+
 static Status learn_dag(Task *task, Completion *completion, Scorer *scorer) {
     Objective objective = {scorer, &completion->knowledge};
     OrderSearch settings = {random_next(&completion->random), .start = &completion->dag};
     Optima optima;
     TRY(order_search(task, &objective, settings, &optima));
+    trim_large_families(&optima.items[0].dag, &completion->patterns.shape);
     return graph_copy(&completion->task, &optima.items[0].dag, &completion->dag);
 }
 
@@ -49,17 +62,16 @@ static Status draw(Task *task, Completion *completion, View *completed) {
                         random_next(&completion->random), completed);
 }
 
-static Status run_round(Completion *completion, unsigned round) {
+static Status run_round(Completion *completion, bool rough) {
     arena_free(&completion->rows);
     Task task = task_using(&completion->task, &completion->rows);
     View completed;
     Scorer *scorer;
     TRY(draw(&task, completion, &completed));
-    TRY(scorer_new(&task, &completed, (ScoreSpec){&score_bic}, &scorer));
+    TRY(scorer_new(&task, &completed, (ScoreSpec){rough ? &score_bic : &score_adaptive}, &scorer));
     Status status = learn_dag(&task, completion, scorer);
     if (status == STATUS_OK)
-        status = refit(completion, round < ROUNDS_ON_FILLED_CELLS ? completion->original
-                                                                  : scorer_counter(scorer));
+        status = refit(completion, rough ? completion->original : scorer_counter(scorer));
     scorer_free(scorer);
     return status;
 }
@@ -71,10 +83,11 @@ static Status run_rounds(Completion *completion, const View *view) {
     TRY(knowledge_init(task, &completion->knowledge, view->names, NULL));
     TRY(graph_init(task, &completion->dag, view->names));
     TRY(refit(completion, completion->original));
-    double share = completion->patterns.most_missing;
-    unsigned rounds = share > 0 ? (unsigned)fmin(MOST_ROUNDS, LEAST_ROUNDS + round(16 * share)) : 0;
+    /* The more is missing, the less each round corrects. */
+    double wanted = ceil(ROUNDS_PER_ROOT_SHARE * sqrt(completion->patterns.most_missing));
+    unsigned rounds = wanted > 0 ? (unsigned)fmin(MOST_ROUNDS, wanted + 1) : 0;
     for (unsigned i = 0; i < rounds; i++)
-        TRY(run_round(completion, i));
+        TRY(run_round(completion, i < ROUGH_ROUNDS));
     return STATUS_OK;
 }
 
@@ -90,7 +103,7 @@ Status view_complete(Task *task, const View *view, uint64_t seed, View *complete
         *completed = *view;
         return STATUS_OK;
     }
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Completion completion = {task_using(task, &arena), .random = random_new(seed, 0)};
     completion.task.quiet = true;
     Status status = run_rounds(&completion, view);
@@ -98,6 +111,6 @@ Status view_complete(Task *task, const View *view, uint64_t seed, View *complete
     if (status == STATUS_OK)
         status = draw(task, &completion, completed);
     arena_free(&completion.tables);
-    arena_free(&arena);
+
     return status;
 }

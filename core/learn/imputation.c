@@ -3,13 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-
 #include "core/base/random.h"
 
 enum {
-    /* A block grows no further than this. */
-    BLOCK_STATES = 128,
-    BLOCK_NODES = 7,
+    /* A block grows no further than this, and any one variable fits. */
+    BLOCK_STATES = 256,
+    BLOCK_NODES = 8,
     GIBBS_PASSES = 4,
     GIBBS_CHAINS = 1024, /* at most, for one heavy row */
     RUN_PATTERNS = 256,
@@ -23,7 +22,8 @@ static Status fit_table(Task *task, const Counter *counter, const NodeSet *paren
     TRY(node_set_copy(task, parents, &family));
     PUSH(task, &family, child);
     uint64_t *counts;
-    TRY(count_table(task, counter, family.items, family.count, &(RowFilter){.observed = {&child, 1}}, &counts));
+    TRY(count_table(task, counter, family.items, family.count,
+                    &(RowFilter){.observed = {&child, 1}}, &counts));
     size_t size = (size_t)table_size(view, family.items, family.count);
     size_t states = view->variables[child].state_count;
     double overall[VIEW_MAX_STATES] = {0}, total = 1;
@@ -95,7 +95,7 @@ static void block_invite(Filler *filler, Block *block, Node node) {
     if (filler->row[node] != VIEW_MISSING || filler->block_of[node] == block)
         return;
     uint32_t states = block->states * filler->variables[node].state_count;
-    if (filler->block_of[node] || block->count == BLOCK_NODES || (block->count && states > BLOCK_STATES)) {
+    if (filler->block_of[node] || block->count == BLOCK_NODES || states > BLOCK_STATES) {
         block->alone = false;
         return;
     }
@@ -143,7 +143,7 @@ static void block_set(Filler *filler, const Block *block, uint32_t joint) {
 /* Adds one family's logarithms to the block's, unless it has a cell that is still to be drawn. */
 static void block_add_family(const Filler *filler, const Block *block, Node child) {
     const NodeSet *parents = &filler->dag->parents[child];
-    size_t places[VIEW_MAX_STATES], strides[BLOCK_NODES] = {0}, stride = 1;
+    size_t places[BLOCK_STATES], strides[BLOCK_NODES] = {0}, stride = 1;
     places[0] = 0;
     for (size_t i = parents->count + 1; i-- > 0;) {
         Node node = i < parents->count ? parents->items[i] : child;
@@ -174,7 +174,8 @@ static void block_weigh(Filler *filler, const Block *block) {
         const NodeSet *children = &filler->dag->children[block->nodes[i]];
         for (size_t j = 0; j <= children->count; j++) {
             Node child = j < children->count ? children->items[j] : block->nodes[i];
-            if (filler->listed[child] || pattern_intervened(filler->draw->patterns, filler->row, child))
+            if (filler->listed[child] ||
+                pattern_intervened(filler->draw->patterns, filler->row, child))
                 continue;
             filler->listed[filler->families[families++] = child] = true;
             block_add_family(filler, block, child);
@@ -210,8 +211,8 @@ static Status emit(Filler *filler, uint64_t weight) {
                        "The rows with their missing cells filled");
 }
 
-/* Deals the weight out among the states of the lone blocks from `first` on. One random offset rounds
- * all shares, so a heavy row gains no noise from being filled. */
+/* Deals the weight out among the states of the lone blocks from `first` on. One random offset
+ * rounds all shares, so a heavy row gains no noise from being filled. */
 static Status share_out(Filler *filler, uint32_t first, uint64_t weight) {
     for (; first < filler->block_count && (weight == 1 || !filler->blocks[first].alone); first++)
         if (filler->blocks[first].alone)
@@ -234,7 +235,8 @@ static Status share_out(Filler *filler, uint32_t first, uint64_t weight) {
 
 static void sample_linked_blocks(Filler *filler) {
     for (unsigned pass = 0; pass < GIBBS_PASSES; pass++)
-        for (const Block *block = filler->blocks; block < filler->blocks + filler->block_count; block++)
+        for (const Block *block = filler->blocks; block < filler->blocks + filler->block_count;
+             block++)
             if (!block->alone) {
                 block_weigh(filler, block);
                 block_draw(filler, block);
@@ -243,7 +245,7 @@ static void sample_linked_blocks(Filler *filler) {
 
 static Status fill_pattern(Task *task, Filler *filler, Pattern pattern) {
     size_t width = filler->draw->patterns->width;
-    
+
     memcpy(filler->row, pattern.row, width);
     TRY(find_blocks(task, filler));
     uint64_t chains = 1;
@@ -265,7 +267,8 @@ static Status fill_run(Task *task, void *context, size_t index) {
     const Patterns *patterns = draw->patterns;
     uint32_t n = patterns->shape.names.count;
     Filler filler = {draw, &draw->imputer->dag, patterns->shape.variables,
-                     task_using(task, &draw->arenas[task->slot]), .random = random_new(draw->seed, index)};
+                     task_using(task, &draw->arenas[task->slot]),
+                     .random = random_new(draw->seed, index)};
     ALLOC_RAW(task, filler.row, patterns->width);
     ALLOC_RAW(task, filler.missing, n);
     ALLOC_RAW(task, filler.blocks, n);
@@ -274,7 +277,8 @@ static Status fill_run(Task *task, void *context, size_t index) {
     ALLOC(task, filler.listed, n);
     RESERVE(&filler.keeper, &filler.done, RUN_PATTERNS);
     ArenaMark mark = arena_mark(task->arena);
-    for (size_t i = index * RUN_PATTERNS; i < (index + 1) * RUN_PATTERNS && i < patterns->all.count; i++) {
+    for (size_t i = index * RUN_PATTERNS; i < (index + 1) * RUN_PATTERNS && i < patterns->all.count;
+         i++) {
         TRY(fill_pattern(task, &filler, patterns->all.items[i]));
         arena_rewind(task->arena, mark);
     }

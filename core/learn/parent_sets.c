@@ -64,7 +64,8 @@ static Status range_bound(Task *task, const Lister *lister, Node child, Range *r
     const Objective *objective = lister->objective;
     Score least;
     Cells rows;
-    TRY(scorer_family(task, objective->scorer, child, &objective->knowledge->required.parents[child], &least));
+    TRY(scorer_family(task, objective->scorer, child,
+                      &objective->knowledge->required.parents[child], &least));
     TRY(count_cells(task, scorer_counter(objective->scorer), &child, 1,
                     &(RowFilter){.observed = {&child, 1}}, &rows));
     for (uint32_t rest = range->allowed & ~range->required; rest; rest &= rest - 1)
@@ -127,7 +128,8 @@ static size_t margin_kind(const Lister *lister, Node child) {
 static Status family_score(Task *task, const Lister *lister, Node child, uint32_t parents,
                            Score *score) {
     if (lister->terms[0]) {
-        *score = lister->terms[0][parents | 1U << child] - lister->terms[margin_kind(lister, child)][parents];
+        *score = lister->terms[0][parents | 1U << child] -
+                 lister->terms[margin_kind(lister, child)][parents];
         return STATUS_OK;
     }
     Node nodes[PARENT_SETS_MAX_VARIABLES];
@@ -139,7 +141,8 @@ static Status family_score(Task *task, const Lister *lister, Node child, uint32_
 
 static int parent_set_compare(const void *left, const void *right) {
     const ParentSet *a = left, *b = right;
-    return a->score != b->score ? (a->score > b->score ? -1 : 1) : (a->members < b->members ? -1 : 1);
+    return a->score != b->score ? (a->score > b->score ? -1 : 1)
+                                : (a->members < b->members ? -1 : 1);
 }
 
 static uint32_t without_bit(uint32_t set, Node bit) {
@@ -153,7 +156,8 @@ static Status consider(Task *task, const Lister *lister, Node child, uint32_t pa
     TRY(family_score(task, lister, child, parents, &score));
     score += bonus_of(lister->objective, child, parents);
     uint32_t place = without_bit(parents, child);
-    for (uint32_t rest = without_bit(parents & ~lister->ranges[child].required, child); rest; rest &= rest - 1)
+    for (uint32_t rest = without_bit(parents & ~lister->ranges[child].required, child); rest;
+         rest &= rest - 1)
         if (lister->best[place ^ 1U << lowest_of(rest)] > rival)
             rival = lister->best[place ^ 1U << lowest_of(rest)];
     lister->best[place] = score > rival ? score : rival;
@@ -185,12 +189,14 @@ static Status list_batches(Task *task, Lister *lister, size_t kinds, ParentSets 
         lister->batch = 0;
         for (Node child = 0; child < lister->n; child++)
             lister->batch |= (uint32_t)(observed_for(lister, child) == observed) << child;
-        SubsetTerms request = {batch_wants, lister, observed, kinds, lister->child_states, lister->terms};
+        SubsetTerms request = {batch_wants,          lister,       observed, kinds,
+                               lister->child_states, lister->terms};
         if (kinds)
             TRY(subset_terms_fill(task, lister->objective->scorer, &request));
         for (uint32_t rest = lister->batch; rest; rest &= rest - 1)
             TRY(list_child(task, lister, lowest_of(rest), &sets[lowest_of(rest)]));
-        task_progress(task, 0.9 * (1 - (double)__builtin_popcount(left & ~lister->batch) / lister->n));
+        task_progress(task,
+                      0.9 * (1 - (double)__builtin_popcount(left & ~lister->batch) / lister->n));
     }
     return STATUS_OK;
 }
@@ -222,11 +228,9 @@ Status parent_sets_list(Task *task, const Objective *objective, double margin, P
     Lister lister = {objective, view, view->names.count, margin};
     TRY(parent_sets_admit(task, lister.n));
     ALLOC(task, *sets, lister.n);
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Task tables = task_using(task, &arena);
-    Status status = list_all(task, &tables, &lister, *sets);
-    arena_free(&arena);
-    return status;
+    return list_all(task, &tables, &lister, *sets);
 }
 
 Status parent_sets_admit(Task *task, uint32_t variables) {
