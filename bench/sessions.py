@@ -41,7 +41,7 @@ def is_acyclic(dag: Dag) -> bool:
 
 def pattern(dag: Dag) -> tuple[frozenset, frozenset]:
     """The skeleton and the colliders, which equivalent DAGs share."""
-    skeleton = frozenset(map(frozenset, dag))
+    skeleton = frozenset(frozenset(edge) for edge in dag)
     colliders = frozenset(
         (a, v, b)
         for v in {v for _, v in dag}
@@ -148,7 +148,9 @@ def new_session(api: Client, alarm: Network, repeats: int) -> Iterator[Target]:
             reply = api.ok("POST", "/v1/sessions", fields | {"dataset": upload(api, table)})
             ours.append(reply.seconds)
             api.post(f"/v1/sessions/{reply.body['id']}/check")
-            peer = run_peer("sessions.R", {"csv": file.name, "candidates": list(map(sorted, dags))})
+            peer = run_peer(
+                "sessions.R", {"csv": file.name, "candidates": [sorted(dag) for dag in dags]}
+            )
             theirs.append(peer["seconds"])
             worst = max(worst, np.abs(scores_of(api, reply.body) / peer["bdeu"] - 1).max())
             discard(api, reply.body)
