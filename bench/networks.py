@@ -7,6 +7,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -99,21 +100,37 @@ def inference_row(api: Client, name: str, network: Network, folder: Path, result
     return [*row, duration(peer["seconds"] / count), f"{results.speedups[-1]:.1f}x", f"{gap:.1g}"]
 
 
-def sample_seconds(url: str) -> float:
+def download_seconds(address: tuple[str, int], request: bytes, least: int) -> float:
     """Reads into one buffer, as curl does: keeping 200 MB in Python takes longer than making it."""
-    body = json.dumps({"rows": ROWS, "seed": SEED})
-    address = urlsplit(url)
-    head = f"POST /v1/networks/alarm/sample HTTP/1.0\r\nContent-Length: {len(body)}\r\n\r\n"
     buffer, received = bytearray(1 << 20), 0
-    with socket.create_connection((address.hostname, address.port or 80)) as connection:
+    with socket.create_connection(address) as connection:
         began = time.perf_counter()
-        connection.sendall((head + body).encode())
+        connection.sendall(request)
         while size := connection.recv_into(buffer):
             received += size
         seconds = time.perf_counter() - began
-    if received < 2 * ROWS * SIZES["alarm"][0]:
-        raise RuntimeError(f"The sample has only {received} bytes: {bytes(buffer[:300])!r}")
+    if received < least:
+        raise RuntimeError(f"Only {received} bytes came: {bytes(buffer[:300])!r}")
     return seconds
+
+
+def sample_seconds(url: str, size: int) -> float:
+    body = json.dumps({"rows": ROWS, "seed": SEED})
+    head = f"POST /v1/networks/alarm/sample HTTP/1.0\r\nContent-Length: {len(body)}\r\n\r\n"
+    return download_seconds(("127.0.0.1", urlsplit(url).port or 80), (head + body).encode(), size)
+
+
+def loopback_seconds(data: bytes) -> float:
+    """For scale: bytes that are already made, through a bare socket."""
+
+    def send() -> None:
+        with listener.accept()[0] as connection:
+            connection.recv(1)
+            connection.sendall(data)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        pool.submit(send)
+        return download_seconds(listener.getsockname(), b"?", len(data))
 
 
 def bulk_rows(api: Client, alarm: Network, folder: Path, results: Results) -> Iterator[list]:
@@ -124,12 +141,14 @@ def bulk_rows(api: Client, alarm: Network, folder: Path, results: Results) -> It
     fit = {"dataset": api.post("/v1/datasets", rows)["id"], "graph": alarm.graph}
     own = {
         "fit": min(api.ok("POST", "/v1/networks", fit).seconds for _ in range(RUNS)),
-        "sample": min(sample_seconds(api.url) for _ in range(RUNS)),
+        "sample": min(sample_seconds(api.url, len(rows)) for _ in range(RUNS)),
     }
     for work, note in (("fit", "and store"), ("sample", f"as {len(rows) / 1e6:.0f} MB of CSV")):
         results.bulk[work] = peer[work] / own[work]
         times = map(duration, (own[work], peer[work]))
         yield [f"{work} {note}", *times, f"{results.bulk[work]:.1f}x"]
+    bare = min(loopback_seconds(rows) for _ in range(RUNS))
+    yield ["those bytes through a bare socket, without pogd", duration(bare), "", ""]
 
 
 def report_targets(results: Results, networks: int) -> None:
