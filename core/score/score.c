@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 
-static const ScoreRule *const rules[] = {&score_bic, &score_bdeu, &score_k2, &score_aic,
-                                         &score_qnml, &score_adaptive};
+static const ScoreRule *const rules[] = {&score_bic, &score_bdeu, &score_k2,
+                                         &score_aic, &score_qnml, &score_adaptive};
 
 static const double LEAST_ESS = 1e-9, MOST_ESS = 1e9;
 static const double MOST_PENALTY = 0x1p76, MOST_CELLS = 1e250;
@@ -35,17 +35,4 @@ Status score_form(Task *task, const ScoreRule *rule, const TermShape *shape, Ter
                 "A family of %u variables has %.6g cells, too many for %s: the limits are %g cells "
                 "and a penalty of %.3g. Give it fewer parents.",
                 shape->members, shape->cells, rule->name, MOST_CELLS, MOST_PENALTY);
-}
-
-Status score_term(Task *task, ScoreSpec spec, uint32_t members, double cells,
-                  const uint64_t *counts, size_t count, Score *term) {
-    TermShape shape = {cells, members, .ess = spec.ess};
-    for (size_t i = 0; i < count; i++)
-        shape.rows += counts[i];
-    TermForm form;
-    TRY(score_form(task, spec.rule, &shape, &form));
-    *term = -score_from_double(form.penalty);
-    for (size_t i = 0; i < count; i++)
-        *term += cell_score(form.prior, counts[i]);
-    return STATUS_OK;
 }

@@ -37,9 +37,3 @@ typedef struct {
 /* The rule's form, or STATUS_LIMIT for a table so large that its term cannot be held: a penalty
  * above 2^76, or more than 1e250 cells. */
 Status score_form(Task *task, const ScoreRule *rule, const TermShape *shape, TermForm *form);
-
-/* T of a set of `members` variables under an `equivalent` rule, from the `count` counts that the
- * caller keeps, in any order and with or without zeros. `cells` is the size of the full table.
- * O(count). */
-Status score_term(Task *task, ScoreSpec spec, uint32_t members, double cells,
-                  const uint64_t *counts, size_t count, Score *term);

@@ -199,20 +199,6 @@ START_TEST(equivalent_dags_tie_to_the_bit) {
     ck_assert((scores[0] == scores[1]) == specs[_i].rule->equivalent);
 }
 
-START_TEST(terms_from_kept_counts_give_the_family_score) {
-    View view = FIXTURE_VIEW("010111011011", "101000100001");
-    Score joint;
-    Score margin;
-    Score family;
-    MUST(score_term(task, specs[1], 2, 4, (uint64_t[]){1, 3, 7, 1}, 4, &joint));
-    MUST(score_term(task, specs[1], 1, 2, (uint64_t[]){8, 0, 4}, 3, &margin));
-    Scorer *scorer;
-    MUST(scorer_new(task, &view, specs[1], &scorer));
-    MUST(scorer_family(task, scorer, 1, &(NodeSet){(Node[]){0}, 1}, &family));
-    scorer_free(scorer);
-    ck_assert(joint - margin == family);
-}
-
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_small_table_scores_as_in_bnlearn);
     tcase_add_test(tests, a_state_that_is_never_seen_still_counts);
@@ -222,5 +208,4 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, batches_equal_single_families_to_the_bit, 0, 90);
     tcase_add_loop_test(tests, long_tables_are_counted_in_stretches, 0, COUNT_OF(specs));
     tcase_add_loop_test(tests, equivalent_dags_tie_to_the_bit, 0, COUNT_OF(specs));
-    tcase_add_test(tests, terms_from_kept_counts_give_the_family_score);
 }
