@@ -1,5 +1,7 @@
 #include "core/format/model_string.h"
 
+#include <unistr.h>
+
 #include "core/graph/draft.h"
 #include "core/graph/order.h"
 
@@ -76,6 +78,8 @@ static Status read_family(Task *task, Reader *reader, Text *child, Text *parent)
 Status model_string_read(Task *task, Bytes text, Graph *graph) {
     Reader reader = {text};
     Text child = {0}, parent = {0};
+    if (memchr(text.data, 0, text.size) || u8_check((const uint8_t *)text.data, text.size))
+        return FAIL(task, INVALID, "The model string is not UTF-8 text.");
     while (reader.at < text.size)
         if (!accept(&reader, " \t\r\n"))
             TRY(read_family(task, &reader, &child, &parent));

@@ -8,6 +8,8 @@ static Status read_and_export(Task *task, Bytes input, Text *exported) {
     Window window;
     TRY(window_open(task, &window, source_of_bytes(&input)));
     TRY(csv_read_rows(task, &window, &(CsvShape){0}, true, &upload));
+    if (upload.sheet.rows == 0)
+        return FAIL(task, INVALID, "A header alone is refused by design.");
     CsvExport export = {.end = upload.sheet.rows};
     return csv_export_some(task, &export, &upload.sheet, SIZE_MAX, exported);
 }
