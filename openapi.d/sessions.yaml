@@ -81,13 +81,20 @@
       tags: [Sessions]
       parameters:
         - $ref: "#/components/parameters/IdempotencyKey"
+        - $ref: "#/components/parameters/Charset"
+        - $ref: "#/components/parameters/Separator"
+        - $ref: "#/components/parameters/Header"
+        - $ref: "#/components/parameters/Decimal"
+        - $ref: "#/components/parameters/LastRow"
       requestBody:
         required: true
-        description: As for a dataset's rows.
         content:
-          text/csv: {}
-          application/json: {}
-          application/x-ndjson: {}
+          application/json:
+            schema: { $ref: "schema/datasets.json#/$defs/rows" }
+          text/csv:
+            schema: { type: string }
+          application/x-ndjson:
+            schema: { type: string }
       responses:
         "200":
           description: The state, with the rows' `batch`.

@@ -64,6 +64,15 @@ size_t challenge_prefix(size_t rows) {
     return prefix;
 }
 
+uint32_t challenge_max_parents(const CandidateSet *set) {
+    size_t most = 2;
+    for (Node node = 0; node < set->nodes.count; node++)
+        for (uint32_t i = 0; i < set->families[node].count; i++)
+            if (set->families[node].parents[i].count > most)
+                most = set->families[node].parents[i].count;
+    return (uint32_t)most + 2;
+}
+
 static double bounded(double log_likelihood, double certain) {
     return isinf(log_likelihood) ? -certain : log_likelihood;
 }

@@ -8,6 +8,10 @@
 /* A challenger this far ahead, in nats, fits decisively better: odds of 1,000 to 1. */
 #define CHALLENGE_DECISIVE 6.907755278982137
 
+enum {
+    CHALLENGE_ROWS = 1 << 17 /* the most that a search for one looks at */
+};
+
 /* Zero is empty. It may not be moved while it is set up. */
 typedef struct {
     Arena arena;
@@ -35,6 +39,14 @@ bool candidates_include(const CandidateSet *set, const Graph *dag);
 /* The rows on which a challenger is sought in a table of `rows`: the last that it has reached of
  * the lengths 0, 1, 2, ..., each a quarter more than the one before. */
 size_t challenge_prefix(size_t rows);
+
+/* The first `prefix` rows of these variables; past CHALLENGE_ROWS, one random row from each of so
+ * many equal stretches, the same each time. O(prefix) time, and memory for the result alone. */
+Status challenge_rows(Task *task, RowSource source, Names names, size_t prefix, View *view);
+
+/* The most parents that a challenger may give a node: two more than any candidate does, and at
+ * least four. Without a cap BDeu lets families grow without end on tables of repeated rows. */
+uint32_t challenge_max_parents(const CandidateSet *set);
 
 /* The testimony as a search's bonus for each edge, at [child * n + parent]: the log-likelihood of
  * that edge less that of none. A certainty counts for more than the view's rows could, but stays

@@ -66,10 +66,12 @@ static Status read_matrix(Task *task, const json_t *rows, Settings *settings) {
 
 static Status read_settings(Task *task, const json_t *body, Settings *settings) {
     const json_t *losses = json_object_get(body, "decision_costs");
-    settings->loss.kind = member_is(body, "decision_costs", "shd") ? LOSS_SHD : LOSS_ZERO_ONE;
+    settings->loss.kind =
+        member_is(body, "decision_costs", loss_names[LOSS_SHD]) ? LOSS_SHD : LOSS_ZERO_ONE;
     settings->reliability = json_member_number(body, "reliability", 0);
     settings->sources = (uint32_t)json_member_integer(body, "sources", 0);
-    settings->order = member_is(body, "order", "ranked") ? ORDER_RANKED : ORDER_BEST;
+    settings->order =
+        member_is(body, "order", order_names[ORDER_RANKED]) ? ORDER_RANKED : ORDER_BEST;
     settings->seed = (uint64_t)json_member_integer(body, "seed", 0);
     TRY(read_likelihood(task, body, settings));
     TRY(read_costs(task, json_object_get(body, "evaluation_cost"), settings));
@@ -88,14 +90,13 @@ static Status refuse_recipe(Task *task, const json_t *body) {
 }
 
 static Status dataset_variables(Call *call, const char *id, Names *names) {
-    Dataset *dataset;
-    View view = {0};
+    SCOPED_DATASET *dataset = NULL;
+    View view;
     TRY(session_blame(call->task, dataset_acquire(call->task, call->service, id, &dataset),
                       "dataset"));
-    Status status = dataset_view(call->task, dataset, NULL, 0, 0, &view, NULL);
-    dataset_release(dataset);
+    TRY(dataset_view(call->task, dataset, NULL, 0, 0, &view, NULL));
     *names = view.names;
-    return status;
+    return STATUS_OK;
 }
 
 static Status read_recipe(Call *call, SessionPlan *plan) {
@@ -142,7 +143,7 @@ static json_t *costs_json(const Settings *settings) {
 
 static json_t *losses_json(const Settings *settings) {
     if (settings->loss.kind != LOSS_MATRIX)
-        return json_string(settings->loss.kind == LOSS_SHD ? "shd" : "zero_one");
+        return json_string(loss_names[settings->loss.kind]);
     json_t *rows = json_array();
     for (size_t truth = 0, side = settings->matrix_side; truth < side; truth++)
         json_array_append_new(rows, json_doubles(settings->loss.matrix + truth * side, side));
@@ -171,12 +172,12 @@ static void add_recipe(json_t *fields, const Recipe *recipe) {
 
 json_t *session_plan_json(const SessionPlan *plan) {
     const Settings *settings = &plan->settings;
-    json_t *fields = json_pack(
-        "{ss sf so so sf so ss so}", "likelihood", session_likelihood_name(settings), "ess",
-        settings->score.ess, "evaluation_cost", costs_json(settings), "decision_costs",
-        losses_json(settings), "reliability", settings->reliability, "sources",
-        json_count(settings->sources), "order", settings->order == ORDER_RANKED ? "ranked" : "best",
-        "seed", json_count(settings->seed));
+    json_t *fields =
+        json_pack("{ss sf so so sf so ss so}", "likelihood", session_likelihood_name(settings),
+                  "ess", settings->score.ess, "evaluation_cost", costs_json(settings),
+                  "decision_costs", losses_json(settings), "reliability", settings->reliability,
+                  "sources", json_count(settings->sources), "order", order_names[settings->order],
+                  "seed", json_count(settings->seed));
     if (plan->recipe.count)
         add_recipe(fields, &plan->recipe);
     return fields;

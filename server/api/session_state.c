@@ -7,6 +7,7 @@
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
 #include "server/api/graph_json.h"
+#include "server/api/json_text.h"
 #include "server/api/session_plan.h"
 
 /* Lives in the session's memo. Its texts are reused in place. */
@@ -41,9 +42,7 @@ static Status put_bytes(const Printer *printer, Bytes bytes) {
 
 static Status put_number(const Printer *printer, const char *before, double value) {
     TRY(put(printer, before));
-    if (value == 0 || value == 1)
-        return put(printer, value == 0 ? "0" : "1");
-    return text_printf(printer->home, &printer->printed->state, "%.15g", value);
+    return json_text_number(printer->home, &printer->printed->state, value);
 }
 
 #define PUT_FORMAT(printer, ...)                                                                   \
@@ -130,9 +129,9 @@ static Status put_head(const Printer *printer) {
 
 static Status put_posterior(const Printer *printer) {
     const SessionState *state = printer->state;
-    for (uint32_t i = 0; i < state->set->count; i++)
-        TRY(put_number(printer, i ? "," : ",\"posterior\":[", state->verdict.posterior[i]));
-    return put(printer, "]");
+    TRY(put(printer, ",\"posterior\":"));
+    return json_text_numbers(printer->home, &printer->printed->state, state->verdict.posterior,
+                             state->set->count);
 }
 
 static Status put_decision(const Printer *printer) {

@@ -9,15 +9,21 @@
 #include "server/base/scoped.h"
 #include "server/service/session.h"
 
+enum {
+    CHECK_ATTEMPTS = 10
+};
+
 /* The view's variables with the session's constraints and reports, ready for a search. */
 static Status recipe_for(Task *task, const Session *session, const ReportLog *log, const View *view,
-                         CandidateRecipe *recipe) {
+                         uint32_t max_parents, CandidateRecipe *recipe) {
     const Settings *settings = &session->plan.settings;
+    Recipe rules = session->plan.recipe;
     Knowledge *knowledge;
     Testimony testimony;
     double *bonuses;
     ALLOC(task, knowledge, 1);
-    TRY(recipe_knowledge(task, &session->plan.recipe, view->names, knowledge));
+    rules.max_parents = max_parents < rules.max_parents ? max_parents : rules.max_parents;
+    TRY(recipe_knowledge(task, &rules, view->names, knowledge));
     TRY(reports_gather(task, log, view->names, &testimony));
     TRY(testimony_bonuses(task, &testimony, view, &bonuses));
     *recipe = (CandidateRecipe){
@@ -30,7 +36,7 @@ Status session_generate(Task *task, const Session *session, const ReportLog *log
     View view;
     CandidateRecipe recipe;
     TRY(dataset_view(task, session->dataset, NULL, 0, DATASET_ALL_ROWS, &view, stamp));
-    TRY(recipe_for(task, session, log, &view, &recipe));
+    TRY(recipe_for(task, session, log, &view, KNOWLEDGE_NO_LIMIT, &recipe));
     return probable_candidates(task, &recipe, set);
 }
 
@@ -49,6 +55,7 @@ typedef struct {
     Session *session;
     const CandidateSet *set;
     CheckMark mark;
+    uint64_t epoch;
     ReportLog log;
     ReportPlaces unmatched; /* the new ones */
     uint32_t leader;
@@ -75,6 +82,7 @@ static Status check_begin(Task *task, Check *check, bool *due) {
     check->set = session->footing.set;
     check->leader = posterior_mode(check->set->count, session->state.verdict.posterior);
     check->mark = (CheckMark){challenge_prefix(session->stamp.rows), session->log.count};
+    check->epoch = session->stamp.epoch;
     session->attempted = check->mark;
     session->suspect = false;
     return STATUS_OK;
@@ -85,8 +93,10 @@ static Status find_rival(Task *task, Check *check) {
     View view;
     CandidateRecipe recipe;
     Graph found, leader;
-    TRY(dataset_view(task, session->dataset, &check->set->nodes, 0, check->mark.rows, &view, NULL));
-    TRY(recipe_for(task, session, &check->log, &view, &recipe));
+    RowReader reader = {session->dataset, check->epoch};
+    TRY(challenge_rows(task, row_reader_source(&reader), check->set->nodes, check->mark.rows,
+                       &view));
+    TRY(recipe_for(task, session, &check->log, &view, challenge_max_parents(check->set), &recipe));
     TRY(probable_best(task, &recipe, NULL, &found));
     TRY(candidate_graph(task, check->set, check->leader, &leader));
     return challenge_align(task, &view, recipe.knowledge, recipe.bonus, &found, &leader,
@@ -213,8 +223,8 @@ static Status check_search(Task *task, Check *check) {
     return try_rival(task, check);
 }
 
-/* If no usable set can be made, the session keeps the one it has, and its warnings. */
-static bool renewal_can_wait(Status status) {
+/* A failure that the same input would meet again. */
+static bool is_refusal(Status status) {
     return status == STATUS_LIMIT || status == STATUS_INVALID || status == STATUS_CONFLICT;
 }
 
@@ -228,7 +238,7 @@ static Status check_run(Task *task, Check *check) {
     SCOPED_LOCK(&session->writing);
     if (check->event.set)
         renewal = renewal_vet(task, session, check->event.set);
-    if (renewal_can_wait(renewal))
+    if (is_refusal(renewal)) /* the session keeps the set that it has, and its warnings */
         check->event.set = NULL;
     else
         TRY(renewal);
@@ -237,21 +247,33 @@ static Status check_run(Task *task, Check *check) {
     return session_commit(task, session, &check->event);
 }
 
-Status session_check(Task *task, Service *service, const char *id) {
-    Check check = {0};
+/* A check that may succeed another time is due again. */
+static void check_undo(Session *session) {
+    SCOPED_LOCK(&session->mutex);
+    session->attempted = session->progress.checked;
+    session->suspect = true;
+}
+
+static Status check_if_due(Task *task, Session *session) {
+    ArenaMark mark = arena_mark(task->arena);
+    Check check = {session};
     bool due;
-    SCOPED_LEASE lease = {0};
-    TRY(session_lease(task, service, id, &lease, &check.session));
-    SCOPED_LOCK(&check.session->checking);
     TRY(check_begin(task, &check, &due));
     Status status = due ? check_run(task, &check) : STATUS_OK;
-    if (status != STATUS_OK && !renewal_can_wait(status)) {
-        /* It may succeed another time, so it is due again. */
-        pthread_mutex_lock(&check.session->mutex);
-        check.session->attempted = check.session->progress.checked;
-        check.session->suspect = true;
-        pthread_mutex_unlock(&check.session->mutex);
-    }
+    if (status != STATUS_OK && !is_refusal(status))
+        check_undo(session);
+    arena_rewind(task->arena, mark);
+    return status;
+}
+
+Status session_check(Task *task, Service *service, const char *id) {
+    Session *session;
+    SCOPED_LEASE lease = {0};
+    TRY(session_lease(task, service, id, &lease, &session));
+    SCOPED_LOCK(&session->checking);
+    Status status = STATUS_BUSY; /* as when the rows are corrected while they are read */
+    for (int attempt = 0; attempt < CHECK_ATTEMPTS && status == STATUS_BUSY; attempt++)
+        status = check_if_due(task, session);
     return status;
 }
 

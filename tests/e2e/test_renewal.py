@@ -145,3 +145,49 @@ def test_a_sampled_class_says_so_and_directs_nothing(api):
     made = api.post("/v1/candidate-sets", {"pog": {"undirected": clique}, "sample": 2})
     state = api.post("/v1/sessions", {"candidate_set": made["id"]})
     assert "24 DAGs" in state["warnings"][0] and state["pog"]["undirected"] == clique
+
+
+def test_rows_from_experiments_direct_an_edge(api):
+    draw = random.Random(1).random
+    rows = [{name: row[name] for name in "CD"} for row in sample(300)]
+    dataset = api.post(
+        "/v1/datasets?interventions=set", {"rows": [r | {"set": None} for r in rows]}
+    )
+    state = api.post("/v1/sessions", {"dataset": dataset["id"]})
+    assert state["pog"]["undirected"] == [["C", "D"]]
+    forced = [row | {"D": str(int(draw() < 0.5)), "set": "D"} for row in rows]
+    state = api.post(f"/v1/sessions/{state['id']}/observations", forced)
+    assert state["pog"]["directed"] == [["C", "D"]] and state["next"]["reason"] == "settled"
+
+
+def test_a_withdrawn_batch_leaves_no_trace(api):
+    rows, dags = sample(400), [TRUTH, TRUTH[:2]]
+    path, first = begin(api, {"rows": rows}, dags)
+    mistaken = [row | {"B": "2" if row["A"] == "1" else "0"} for row in rows]
+    batch = api.post(f"{path}/observations", mistaken)["batch"]
+    assert "challenger" in api.post(f"{path}/check")
+    api.delete(f"/v1/datasets/{first['dataset']}/batches/{batch}")
+    state = api.get(path)
+    assert state["version"] > first["version"]
+    assert state | {"version": 0, "policy": 0} == first | {"version": 0, "policy": 0}
+
+
+def test_a_column_that_leaves_learning(api):
+    given, first = begin(api, {"rows": sample(400)}, [TRUTH, TRUTH[:2]])
+    made = f"/v1/sessions/{api.post('/v1/sessions', {'dataset': first['dataset']})['id']}"
+    api.post(f"{made}/evidence", {"between": ["C", "D"], "finding": "forward"})
+    for role, nodes in (("ignore", NAMES[:3]), ("auto", NAMES)):
+        change = {"variables": [{"name": "D", "role": role}]}
+        api.ok("PATCH", f"/v1/datasets/{first['dataset']}", change)
+        assert api.post(f"{made}/check")["pog"]["nodes"] == nodes
+        state = api.post(f"{given}/check")
+        assert state["posterior"] == ([0.5, 0.5] if role == "ignore" else first["posterior"])
+        assert any('"D"' in warning for warning in state["warnings"]) == (role == "ignore")
+    assert reasons(api, made) == ["variables", "variables"]
+
+
+def test_weighted_rows_equal_repeated_ones(api):
+    rows, dags = sample(50), [TRUTH, TRUTH[:2], TRUTH[1:]]
+    table = {"variables": [{"name": "n", "role": "weight"}], "rows": [r | {"n": 3} for r in rows]}
+    weighted, repeated = begin(api, table, dags)[1], begin(api, {"rows": rows * 3}, dags)[1]
+    assert all(weighted[key] == repeated[key] for key in ("posterior", "rows", "rows_used"))

@@ -314,6 +314,35 @@ START_TEST(prefixes_grow_by_a_quarter) {
 }
 END_TEST
 
+/* A row's weight is its number, by which the test tells where it came from. */
+START_TEST(a_long_prefix_is_sampled_evenly) {
+    Random random = random_new(12, 0);
+    size_t prefix = (size_t)2 * CHALLENGE_ROWS;
+    View view = random_rows(prefix + 10, &random), sample;
+    view = fixture_blank(&view, 0.1, &random);
+    view = view_with_interventions(&view, &random);
+    uint64_t *weights = TEST_ARRAY(uint64_t, view.rows), total = 0;
+    for (size_t row = 0; row < view.rows; row++)
+        weights[row] = row;
+    view.weights = weights;
+    ViewReader reader = {&view};
+    MUST(challenge_rows(task, view_reader_source(&reader), view.names, prefix, &sample));
+    for (Node node = 0; node < NODES; node++) {
+        const Variable *from = &view.variables[node], *to = &sample.variables[node];
+        size_t missing = 0, wrong = 0;
+        for (size_t i = 0; i < sample.rows; i++) {
+            size_t row = sample.weights[i];
+            missing += from->cells[row] == VIEW_MISSING;
+            total += node ? 0 : row;
+            wrong += row / 2 != i || to->cells[i] != from->cells[row] ||
+                     variable_intervened(to, i) != variable_intervened(from, row);
+        }
+        ck_assert(wrong == 0 && missing == to->missing);
+    }
+    ck_assert(sample.rows == CHALLENGE_ROWS && sample.total == total);
+}
+END_TEST
+
 START_TEST(history_has_the_posterior_of_each_moment) {
     Random random = random_new(9, 0);
     CandidateSet set = FIXTURE_SET(NODES, "A>B", "B>A", "A>B C>B");
@@ -353,5 +382,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_challenger_is_weighed_as_a_candidate);
     tcase_add_test(tests, a_challenger_differs_only_where_it_must);
     tcase_add_test(tests, prefixes_grow_by_a_quarter);
+    tcase_add_test(tests, a_long_prefix_is_sampled_evenly);
     tcase_add_test(tests, history_has_the_posterior_of_each_moment);
 }
