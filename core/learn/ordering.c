@@ -29,7 +29,7 @@ Status ordering_init(Task *task, Ordering *ordering, Families *families, const G
     ALLOC(task, ordering->family, n);
     ALLOC(task, ordering->order, n);
     ALLOC(task, ordering->ranks, n);
-ALLOC(task, ordering->room, n);
+    ALLOC(task, ordering->room, n);
     ALLOC(task, ordering->unsettled, n);
     ALLOC(task, ordering->is_unsettled, n);
     ALLOC(task, ordering->trial_own, n);
@@ -58,7 +58,7 @@ bool ordering_adopt(Ordering *ordering, Family *const *family) {
         ordering->score += family[node]->score;
         ordering->ranks[node] = RANK_UNSEEN;
         ordering->room[node] = family[node]->count + GROWTH_MOST;
-ordering->scratch[node] = node;
+        ordering->scratch[node] = node;
     }
     random_shuffle(&ordering->random, ordering->scratch, ordering->n);
     uint32_t placed = 0;
@@ -107,10 +107,10 @@ static void shift(Ordering *ordering, Node node, uint32_t to) {
 }
 
 static Reach reach_of(const Ordering *ordering) {
- return (Reach){ordering->ranks, ordering->room};
+    return (Reach){ordering->ranks, ordering->room};
 }
 
-static Status refit(Task *task, Ordering *ordering,  Family **family) {
+static Status refit(Task *task, Ordering *ordering, Family **family) {
     TRY(family_trim(task, ordering->families, reach_of(ordering), family));
     return family_climb(task, ordering->families, reach_of(ordering), family);
 }
@@ -118,7 +118,7 @@ static Status refit(Task *task, Ordering *ordering,  Family **family) {
 /* Two neighbours in the order have changed places: one loses a possible parent, one gains it. */
 static Status cross(Task *task, Ordering *ordering, Family **now_first, Family **now_second) {
     if (family_has(*now_first, (*now_second)->child))
-        TRY(refit(task, ordering,  now_first));
+        TRY(refit(task, ordering, now_first));
     return family_reconsider(task, ordering->families, reach_of(ordering), (*now_first)->child,
                              now_second);
 }
@@ -136,7 +136,8 @@ static void destination_consider(Destination *best, Random *random, Score gain, 
 }
 
 /* Tries the node in each place on one side of its own. It stops at a required edge, and once
- * the score is lower than at home: what lies beyond is rarely better, and its families are large. */
+ * the score is lower than at home: what lies beyond is rarely better, and its families are large.
+ */
 static Status sweep(Task *task, Ordering *ordering, Node node, bool forward, Destination *best) {
     uint32_t home = place_of(ordering, node), end = forward ? ordering->n - 1 : 0;
     const NodeSet *stops =
@@ -173,10 +174,11 @@ static Status relocate(Task *task, Ordering *ordering, Node node) {
     return STATUS_OK;
 }
 
+/* In the chain's own order, so that two threads seldom count the same family at once. */
 static Status refit_all(Task *task, Ordering *ordering) {
-    for (Node node = 0; node < ordering->n; node++) {
-        Family *family = ordering->family[node];
-        TRY(refit(task, ordering,  &family));
+    for (uint32_t place = 0; place < ordering->n; place++) {
+        Family *family = ordering->family[ordering->order[place]];
+        TRY(refit(task, ordering, &family));
         assign(ordering, family, true);
     }
     return STATUS_OK;
