@@ -58,8 +58,9 @@ bool notation_fits_any(Bytes text) {
 
 /* What a column's spellings say about its decimal mark. A code of 0 is none. */
 typedef struct {
-    bool comma, point;                       /* some number can only have this one */
-    bool lists;                              /* some text with a comma is no number */
+    bool comma, point; /* some number can only have this one */
+    bool decimals;     /* some number has a comma that may be its decimal mark */
+    bool lists;        /* some text with a comma is no number */
     uint32_t doubtful_point, doubtful_comma; /* 1.234 and 1,234 */
 } Clues;
 
@@ -75,6 +76,7 @@ static Clues gather_clues(const SheetColumn *column) {
         if (comma && point)
             *(*mark == '.' ? &clues.doubtful_point : &clues.doubtful_comma) = code;
         clues.comma |= comma && !point;
+        clues.decimals |= comma && strchr(mark, ',');
         clues.point |= point && !comma;
         clues.lists |= !comma && !point && strchr(mark, ',');
     }
@@ -136,6 +138,9 @@ static Status apply_to_column(Task *task, Upload *upload, SheetColumn *column, N
             return refuse_doubt(task, upload, column, clues.doubtful_point);
         if (clues.doubtful_comma && clues.point && !keep_plain)
             return refuse_doubt(task, upload, column, clues.doubtful_comma);
+        /* With no decimal comma in sight, 943 476 591 may as well be a code. */
+        if (!clues.decimals)
+            return STATUS_OK;
         keep_plain = true;
     }
     bool changed = false;

@@ -125,7 +125,8 @@ static Status refuse_stray(Task *task, Census *census, const Survey *survey) {
     if (notation_fits_any(text))
         return FAIL(task, INVALID,
                     "The column \"%s\" holds numbers written like \"%.*s\". Say how to read them: "
-                    "?decimal=comma for 1.234,5, or ?decimal=point for 1,234.5.",
+                    "?decimal=comma for 1.234,5, or ?decimal=point for 1,234.5. If they are codes, "
+                    "name the column in ?category= or ?ignore=.",
                     census->name, SHOWN(text));
     return FAIL(task, INVALID,
                 "The column \"%s\" holds numbers, but \"%.*s\" is not a plain one. Correct it (a "

@@ -4,7 +4,7 @@
 
 #include "core/table/column.h"
 #include "core/table/specials.h"
-#include "core/table/state.h"
+#include "core/table/spelling.h"
 
 static Status index_names(Task *task, Table *table) {
     const Sheet *sheet = &table->sheet;
@@ -19,6 +19,19 @@ static Status index_names(Task *task, Table *table) {
     return STATUS_OK;
 }
 
+static Status index_folded_names(Task *task, Table *table) {
+    ALLOC(task, table->by_folded_name, table->sheet.columns.count);
+    for (uint32_t i = 0; i < table->sheet.columns.count; i++) {
+        Bytes folded;
+        size_t known = table->folded_names.keys.count;
+        uint32_t number;
+        TRY(spelling_key(task, bytes_of(table->sheet.columns.items[i].name), true, &folded));
+        TRY(interner_add(task, &table->folded_names, folded, &number));
+        table->by_folded_name[number] = number == known ? i : COLUMN_NONE;
+    }
+    return STATUS_OK;
+}
+
 static Status build(Task *task, Table *table, const Treatment *treatments, Review review,
                     const Places *places) {
     Task lasting = task_using(task, &table->arena);
@@ -27,6 +40,7 @@ static Status build(Task *task, Table *table, const Treatment *treatments, Revie
     for (size_t i = 0; i < count; i++)
         table->columns[i].treatment = treatments[i];
     TRY(index_names(&lasting, table));
+    TRY(index_folded_names(&lasting, table));
     TRY(specials_locate(task, table));
     TRY(specials_extend(task, table, &table->sheet, 0, places, &table->arena, &table->specials));
     if (review.unsettled && !review.corrected && table->specials.total > TABLE_MAX_WEIGHT)
@@ -73,13 +87,15 @@ size_t table_bytes(const Table *table) {
 
 Status table_find_column(Task *task, const Table *table, const char *name, uint32_t *column) {
     Node node = names_find(table->names, name);
-    Variable names = {table->names.count, table->names.items};
-    if (node == NODE_NONE) {
-        Status status = variable_find_state(task, &names, "", bytes_of(name), &node);
-        TRY(status == STATUS_INVALID ? names_require(task, table->names, name, &node) : status);
+    if (node != NODE_NONE) {
+        *column = table->by_name[node];
+        return STATUS_OK;
     }
-    *column = table->by_name[node];
-    return STATUS_OK;
+    Bytes folded;
+    TRY(spelling_key(task, spelling_trim(bytes_of(name)), true, &folded));
+    uint32_t number = interner_find(&table->folded_names, folded);
+    *column = number == INTERNER_ABSENT ? COLUMN_NONE : table->by_folded_name[number];
+    return *column == COLUMN_NONE ? names_require(task, table->names, name, &node) : STATUS_OK;
 }
 
 Status table_treatments(Task *task, const Table *table, Treatment **treatments) {

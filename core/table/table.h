@@ -34,7 +34,9 @@ typedef struct {
     Sheet sheet;
     Column *columns; /* beside the sheet's */
     Names names;
-    uint32_t *by_name;                   /* the column of each name */
+    uint32_t *by_name; /* the column of each name */
+    Interner folded_names;
+    uint32_t *by_folded_name;            /* COLUMN_NONE where two names fold alike */
     uint32_t key, weight, interventions; /* columns, or COLUMN_NONE */
     Specials specials;
 } Table;

@@ -65,9 +65,8 @@ static Status replace_table(Task *task, Dataset *dataset, Save *save, SharedTabl
 
 static Status correct(Task *task, Dataset *dataset, Splice splice, Origin *origin) {
     const Table *old = dataset->shared->table;
-    Review review = {
-        .corrected =
-            old->sheet.batches.items[sheet_batch_of_row(&old->sheet, splice.first)].number};
+    size_t batch = sheet_batch_of_row(&old->sheet, splice.first);
+    Review review = {.unsettled = true, .corrected = old->sheet.batches.items[batch].number};
     SCOPED_SHEET sheet = {0};
     SCOPED_TABLE *shared = NULL;
     Treatment *treatments;

@@ -143,6 +143,32 @@ def test_concurrent_appends_are_each_stored_once_and_merged(daemon):
     assert query(daemon, "SELECT count(*) FROM dataset_chunks")[0][0] < 200
 
 
+def test_readers_see_whole_batches_while_others_write(daemon):
+    daemon.api.post("/v1/datasets?id=d", "A,B\n" + "x,u\ny,v\n" * 60)
+
+    def work(worker):
+        client = daemon.client()
+        with closing(client.connection):
+            for turn in range(15):
+                if worker == 0:
+                    client.ok("PATCH", PATH, {"missing": [f"word{turn}"]})
+                elif worker == 1:
+                    assert client.get(f"{PATH}/rows").count("\n") % 2 == 1
+                    learned = client.post("/v1/learn", {"dataset": "d", "algorithm": "hc"})
+                    assert learned["rows"] % 2 == 0
+                else:
+                    batch = client.post(f"{PATH}/rows", "A,B\nx,u\ny,v\n")["batch"]
+                    if turn % 3 == 0:
+                        client.delete(f"{PATH}/batches/{batch}")
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(work, range(6)))
+    before = everything(daemon.api)
+    assert before[0]["rows"] == 120 + 4 * 10 * 2
+    daemon.restart(signal.SIGKILL)
+    assert everything(daemon.api) == before
+
+
 def test_a_repeat_adds_nothing_and_numbers_are_never_reused(daemon):
     api, key = daemon.api, {"Idempotency-Key": "k"}
     api.post("/v1/datasets?id=d", "A\nx\n")

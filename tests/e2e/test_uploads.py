@@ -150,6 +150,7 @@ def test_decimal_commas(api):
     later = api.post(f"/v1/datasets/{dataset['id']}/rows", {"dose": "1,00", "list": "1,2"})
     assert later["new_states"] == {}
     assert states(api.post("/v1/datasets", 'A,B\n"1,0",x\n1,x\n'))["A"] == ["1", "1,0"]
+    assert states(api.post("/v1/datasets", "A;B\n943 476 591;1,5\n"))["A"] == ["943 476 591"]
     doubtful = "A;B\n1,5;x\n1.234;x\n"
     api.refused(422, 'Line 3: In the column "A", "1.234"', "POST", "/v1/datasets", doubtful)
     assert states(api.post("/v1/datasets?decimal=comma", doubtful))["A"] == ["1.5", "1234"]
