@@ -160,48 +160,66 @@ def sachs_targets(contests: dict[float, Contest]) -> Iterator[Target]:
     )
 
 
-def seven_open(case: Case, order: str, reliability: float, seed: int) -> tuple[Any, float, Any]:
-    """The state with seven questions left, the time of the answer that led there, and the pairs."""
+@dataclass
+class Endgame:
+    """The answer that leaves seven questions open."""
+
+    state: Any
+    pairs: list[tuple[str, ...]]
+    seconds: float
+    cpu_seconds: float  # of the whole daemon: HTTP, the commit and the reply as well
+
+
+def cpu_seconds(daemon: Daemon) -> float:
+    threads = Path(f"/proc/{daemon.process.pid}/task").glob("*/schedstat")
+    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
+
+def reach_endgame(daemon: Daemon, case: Case, settings: dict[str, Any], seed: int) -> Endgame:
     links = np.array(list(case.links.values()))
-    game = Game(links, np.ones(links.shape[1]), reliability, PRICE)
+    game = Game(links, np.ones(links.shape[1]), settings["reliability"], PRICE)
     answers, pairs = game.trials(1, seed)[0].answers, list(case.links)
     closed = np.random.default_rng(seed).permutation(len(pairs))[7:]
     reports = [{"between": pairs[k], "finding": FINDINGS[answers[k]]} for k in closed]
     fields = {"candidate_set": case.fields["candidate_set"], "evaluation_cost": PRICE}
-    state = case.api.post("/v1/sessions", fields | {"order": order, "reliability": reliability})
-    path = f"/v1/sessions/{state['id']}/evidence"
+    path = f"/v1/sessions/{case.api.post('/v1/sessions', fields | settings)['id']}/evidence"
     if reports[1:]:
         case.api.post(path, reports[1:])
+    before = cpu_seconds(daemon)
     reply = case.api.ok("POST", path, reports[0])
-    return reply.body, reply.seconds, [pair for k, pair in enumerate(pairs) if k not in closed]
+    time.sleep(0.002)  # a thread's time is booked when it sleeps
+    left = [pair for k, pair in enumerate(pairs) if k not in closed]
+    return Endgame(reply.body, left, reply.seconds, cpu_seconds(daemon) - before)
 
 
-def reference_targets(folder: Path, cases: list[Case]) -> Iterator[Target]:
+def reference_targets(folder: Path, daemon: Daemon, cases: list[Case]) -> Iterator[Target]:
     sys.path.insert(0, str(folder))
     reference = importlib.import_module("questions")
     rows, errors, speeds = [], [], []
     for case in (case for case in cases if len(case.links) > 7):
         graphs = [set(map(tuple, candidate["directed"])) for candidate in case.candidates]
         for order, reliability in [("best", 0.8), ("best", 0.9), ("ranked", 0.9)]:
-            tries = [seven_open(case, order, reliability, SEED + n) for n in range(9)]
-            state, _, pairs = tries[0]
-            tables = [reference.likelihoods(graphs, pair, reliability) for pair in pairs]
-            began = time.perf_counter()
-            optimum, _ = reference.expected_cost(
-                np.array(state["posterior"]), tables, PRICE, 1 - np.eye(len(graphs)), order
-            )
-            theirs, ours = time.perf_counter() - began, median(t[1] for t in tries)
-            errors.append(abs(state["next"]["expected_cost"] - optimum))
-            speeds += [theirs / ours] * (order == "best")
-            times = [duration(theirs), duration(ours), f"{theirs / ours:.0f}x"]
-            rows.append(
-                [case.name, order, reliability, f"{optimum:.6f}", f"{errors[-1]:.0e}", *times]
-            )
-    header = ["candidates", "order", "reliability", "optimum", "error", "reference", "pogd", ""]
-    print_table("Seven open questions (pogd: a whole answer, with its commit)", header, rows)
+            settings = {"order": order, "reliability": reliability}
+            ends = [reach_endgame(daemon, case, settings, SEED + n) for n in range(9)]
+            tables = [reference.likelihoods(graphs, pair, reliability) for pair in ends[0].pairs]
+            belief, loss = np.array(ends[0].state["posterior"]), 1 - np.eye(len(graphs))
+            began = time.thread_time()
+            optimum, _ = reference.expected_cost(belief, tables, PRICE, loss, order)
+            theirs = time.thread_time() - began
+            ours = [median(e.cpu_seconds for e in ends), median(e.seconds for e in ends)]
+            errors.append(abs(ends[0].state["next"]["expected_cost"] - optimum))
+            speeds += [[theirs / seconds for seconds in ours]] * (order == "best")
+            figures = [f"{optimum:.6f}", f"{errors[-1]:.0e}", *map(duration, [theirs, *ours])]
+            rows.append([case.name, order, reliability, *figures])
+    header = ["candidates", "order", "reliability", "optimum", "error", "reference, CPU"]
+    title = "Seven open questions (pogd: a whole answer, with its commit)"
+    print_table(title, [*header, "pogd, CPU", "pogd, elapsed"], rows)
     what = "seven open questions"
     yield what, "within 1e-9 of the reference", f"{max(errors):.0e}", max(errors) <= 1e-9
-    yield what, "1,000x its speed", f"{median(speeds):.0f}x in order best", median(speeds) >= 1000
+    if speeds:
+        by_cpu, by_clock = np.exp(np.log(speeds).mean(0))
+        result = f"{by_cpu:.0f}x by CPU time, {by_clock:.0f}x by elapsed time"
+        yield f"{what}, in order best", "1,000x its speed", result, by_cpu >= 1000
 
 
 def first_policy_target(api: Client, case: Case, alarm: Network) -> Iterator[Target]:
@@ -289,7 +307,7 @@ def main() -> None:
         classes = [class_case(api, name, networks[name]) for name in names[:3]]
         generated = generated_case(api, networks["child"])
         if options.reference:
-            targets += reference_targets(options.reference, classes)
+            targets += reference_targets(options.reference, daemon, classes)
         targets += first_policy_target(api, generated, networks["alarm"])
         contests = [
             Contest(case, reliability, 400 if options.full else 50)
