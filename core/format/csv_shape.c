@@ -134,17 +134,24 @@ static size_t find_header(const Sample *sample) {
     return header && looks_like_data(sample, header) ? 0 : header;
 }
 
-/* R counts rows from 1. Any other field too many is a ragged row. */
-static bool has_row_names(const Record *rows, size_t count) {
-    Number number;
+static bool is_quoted(Bytes field) {
+    return field.size > 0 && field.data[0] == '"';
+}
+
+/* R quotes its row names, which all differ, or else counts from 1. Any other field too many makes a
+ * ragged row. */
+static bool has_row_names(const Record *header, size_t count) {
+    const Record *rows = header + 1;
+    bool quoted = is_quoted(header->fields[0]), counted = true;
     for (size_t i = 0; i < count; i++) {
+        Number number;
         Bytes first = rows[i].fields[0];
-        if (first.size > 2 && first.data[0] == '"')
-            first = (Bytes){first.data + 1, first.size - 2};
-        if (!number_parse(first, &number) || number.value != (double)i + 1)
-            return false;
+        counted &= number_parse(first, &number) && number.value == (double)i + 1;
+        quoted &= is_quoted(first);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            quoted &= !spelling_equal(first, rows[earlier].fields[0]);
     }
-    return count >= 3;
+    return count >= 3 && (quoted || counted);
 }
 
 static void describe_rows(const Sample *sample, size_t header, CsvShape *shape) {
@@ -159,7 +166,7 @@ static void describe_rows(const Sample *sample, size_t header, CsvShape *shape) 
     for (size_t i = 0; shape->width && i < count; i++)
         last_filled |= !csv_field_is_blank(rows[i].fields[shape->width - 1]);
     shape->row_names = shape->width == sample->records[header].width + 1 && last_filled &&
-                       has_row_names(rows, count);
+                       has_row_names(&sample->records[header], count);
 }
 
 static Status see_some_lines(Task *task, Window *window) {

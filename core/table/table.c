@@ -55,11 +55,9 @@ static Status build(Task *task, Table *table, const Treatment *treatments, Revie
 
 Status table_new(Task *task, Sheet *sheet, const Treatment *treatments, Review review,
                  const Places *places, Table **table) {
-    SCOPED_SHEET taken = *sheet;
-    *sheet = (Sheet){0};
     NEED(task, *table = calloc(1, sizeof **table));
-    (*table)->sheet = taken;
-    taken = (Sheet){0};
+    (*table)->sheet = *sheet;
+    *sheet = (Sheet){0};
     Status status = build(task, *table, treatments, review, places);
     if (status != STATUS_OK) {
         table_free(*table);

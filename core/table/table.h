@@ -47,7 +47,7 @@ typedef struct {
     uint64_t corrected; /* if not 0, also those that rest on this batch; one that fails stays */
 } Review;
 
-/* Takes the sheet, whatever the outcome, and copies one treatment for each column. A ruling is
+/* Takes the sheet, leaving an empty one, and copies one treatment for each column. A ruling is
  * made on the batches up to its `through`, and on as many more as it takes to settle it: the same
  * rows that would have decided it on arrival. `places` may be NULL. O(cells). */
 Status table_new(Task *task, Sheet *sheet, const Treatment *treatments, Review review,

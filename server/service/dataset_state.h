@@ -65,7 +65,7 @@ Status dataset_hold_gate(Task *task, Dataset *dataset, Hold *hold);
 
 /* With no table yet. */
 Status dataset_new(Task *task, Service *service, const char *id, Dialect dialect,
-                   const Treatment *usual, Dataset **dataset);
+                   const Treatment *usual, Dataset **result);
 
 /* As table_new. */
 Status shared_table_new(Task *task, Sheet *sheet, const Treatment *treatments, Review review,

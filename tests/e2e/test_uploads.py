@@ -60,7 +60,12 @@ def test_every_shape_gives_the_clean_table(api, shape):
 
 
 @pytest.mark.parametrize(
-    "text", [numbered("," + LINES[0], "{0},{1}"), numbered(LINES[0], '"{0}",{1}')]
+    "text",
+    [
+        numbered("," + LINES[0], "{0},{1}"),
+        numbered(LINES[0], "{0},{1}"),
+        numbered(LINES[0].replace("age", '"age"'), '"{0}",{1}'),
+    ],
 )
 def test_an_index_is_stored_and_is_no_variable(api, text):
     dataset = api.post("/v1/datasets", text)
