@@ -183,7 +183,7 @@ def compare(comparisons: list[Comparison], options: Namespace) -> Iterator[Targe
     for comparison in comparisons:
         for case in cases_of(comparison, options):
             wanted.setdefault(case, {}).update(dict.fromkeys(comparison.names))
-    cap = options.cap or (200 if options.full else 12)
+    cap = options.cap or (200 if options.full else 10)
     with Daemon() as daemon:
         measured = {
             case: bench_of(daemon, case, options).run_all(names, cap)
@@ -214,7 +214,7 @@ def measure_threads(options: Namespace) -> Iterator[Target]:
     names = ["auto", "hc", "tabu", "bootstrap", "pc", "ges"]
     rows, ratios, same = [], [], True
     with Daemon("--threads", "1") as one, Daemon("--threads", "2") as two:
-        for case in (Case("alarm", 200_000), Case("pigs", 5_000)):
+        for case in (Case("alarm", 200_000), Case("andes", 5_000)):
             slow, fast = (bench_of(d, case, options).run_all(names, 0) for d in (one, two))
             same &= all(slow[name].pog == fast[name].pog for name in names)
             ratios.append({name: slow[name].seconds / fast[name].seconds for name in names})
@@ -259,7 +259,7 @@ def main() -> None:
         "--case", nargs="+", type=parse_case, help="such as alarm:5000 random50:1000"
     )
     parser.add_argument(
-        "--cap", type=float, help="seconds for a peer's run: 12, or 200 with --full"
+        "--cap", type=float, help="seconds for a peer's run: 10, or 200 with --full"
     )
     parser.add_argument("--seed", type=int, default=7001)
     options = parser.parse_args()

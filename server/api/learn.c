@@ -70,9 +70,8 @@ static Status read_request(Call *call, Learning *learning) {
 static Status choose_graph(Call *call, const GraphFormat *format, const Learning *learning,
                            const Graph **graph) {
     const char *name = call_parameter(call, "graph");
-    const char *format_name = call_parameter(call, "format");
-    if (!name && format) /* a model string cannot hold an undirected edge */
-        name = format_name && strcmp(format_name, "model") == 0 ? "dag" : "pog";
+    if (!name && format)
+        name = graph_format_needs_dag(format) ? "dag" : "pog";
     if (!name)
         *graph = NULL;
     else if (strcmp(name, "pog") == 0)

@@ -173,7 +173,8 @@ def test_chosen_variables_alone_take_part(learn):
     assert pog == {"nodes": ["A", "E"], "directed": [], "undirected": [["A", "E"]]}
 
 
-def test_a_graph_comes_in_other_formats_with_every_node(learn):
+def test_a_graph_comes_in_other_formats_with_every_node(api, dataset, learn):
+    assert "[D|B:C]" in api.post("/v1/learn", {"dataset": dataset}, {"Accept": "text/plain"})
     assert learn("?graph=pog") == POG
     assert "[D|B:C]" in learn("?format=model")
     for form in ("model", "csv", "dot"):

@@ -9,8 +9,8 @@
 #include "tests/support/learning.h"
 #include "tests/support/tables.h"
 
-static const ScoreRule *const rules[] = {&score_bic, &score_bdeu, &score_k2, &score_aic,
-                                         &score_qnml};
+static const ScoreRule *const rules[] = {&score_bic, &score_bdeu, &score_k2,
+                                         &score_aic, &score_qnml, &score_adaptive};
 
 /* A and B depend on each other, and C is exactly independent of both. */
 static View pair_and_stranger(void) {
