@@ -1,12 +1,17 @@
 #include "core/learn/families.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+MOST_COSTED_CELLS = 1 << 16
+};
+
 typedef struct {
-    Score score;
-    Family *_Atomic family; /* where it leads, once somebody has gone there */
+ Score score;
+ Family *_Atomic family; /* where it leads, once somebody has gone there */
     Node add, add_too, drop;
 } Step;
 
@@ -85,8 +90,12 @@ static Status shelf_grow(Task *keeper, Shelf *shelf) {
     return STATUS_OK;
 }
 
-static Status shelf_add(Task *keeper, Shelf *shelf, Node child, const NodeSet *parents, Score score,
-                        Family **family) {
+static uint64_t cost_of(const View *view, Node child, const NodeSet *parents) {
+double cells = table_size(view, parents->items, parents->count) * view->variables[child].state_count;
+return (uint64_t)fmin(cells, fmin((double)view->total, MOST_COSTED_CELLS)) * (parents->count + 1);
+}
+
+static Status shelf_add(Task *keeper, Shelf *shelf, const View *view, Node child, const NodeSet *parents, Score score, Family **family) {
     if (shelf->count == shelf->bucket_count)
         TRY(shelf_grow(keeper, shelf));
     size_t size = parents->count * sizeof(Node);
@@ -99,7 +108,7 @@ static Status shelf_add(Task *keeper, Shelf *shelf, Node child, const NodeSet *p
             memcmp((*family)->parents, parents->items, size) == 0)
             return STATUS_OK;
     NEED(keeper, *family = arena_take(keeper->arena, 1, sizeof(Family) + size));
-    **family = (Family){score, .hash = hash, .child = child, .count = (uint32_t)parents->count};
+    **family = (Family){score, .hash = hash, .cost = cost_of(view, child, parents), .child = child, .count = (uint32_t)parents->count};
     memcpy((*family)->parents, parents->items, size);
     shelf_link(shelf->buckets, shelf->bucket_count, *family);
     shelf->count++;
@@ -111,7 +120,7 @@ static Status family_intern(Task *task, Families *families, Node child, const No
     Task keeper = keeper_of(task, families);
     Shelf *shelf = &families->shelves[child];
     pthread_mutex_lock(&shelf->mutex);
-    Status status = shelf_add(&keeper, shelf, child, parents, score, family);
+    Status status = shelf_add(&keeper, shelf, objective_view(&families->objective), child, parents, score, family);
     pthread_mutex_unlock(&shelf->mutex);
     return status;
 }
@@ -302,8 +311,10 @@ Status family_climb(Task *task, Families *families, Reach reach, Family **family
         const Steps *steps;
         TRY(steps_of(task, families, *family, kind, &steps));
         Step *step = steps_best(steps, reach.ranks, (*family)->child);
-        if (step)
-            TRY(step_take(task, families, step, family));
+        if (step) {
+TRY(step_take(task, families, step, family));
+*reach.work += (*family)->cost;
+}
         kind = step ? first_kind(reach, *family) : kind + 1;
     }
     return STATUS_OK;

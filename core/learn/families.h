@@ -25,8 +25,9 @@ typedef struct Family {
     const Steps *_Atomic steps[STEP_KINDS];
     struct Family *next; /* in its bucket */
     uint64_t hash;       /* the sum of the parents' node_hash */
-    Node child;
-    uint32_t count;
+    uint64_t cost; /* roughly the work of listing its steps, in cells */
+Node child;
+uint32_t count;
     Node parents[]; /* rising */
 } Family;
 
@@ -34,6 +35,7 @@ typedef struct Family {
 typedef struct {
     const uint32_t *ranks; /* by node; a parent must have a lower rank than its child */
     const uint32_t *room;  /* by node; a family with this many parents takes no more */
+uint64_t *work; /* gains the cost of each family that a climb steps to, remembered or not */
 } Reach;
 
 /* `pairs[child]` are parents to try two at a time. The families live outside the task's arena, for

@@ -17,6 +17,10 @@ enum {
     PROBES_PER_NODE = 4,
     LEAST_PROBES = 1000,
     REMEMBERED_BYTES = 256 << 20,
+/* The work of a chain in a round. Ordinary tables need a fraction of it. It bounds those on
+ * which families grow without end, as when every row has been copied many times. */
+ALLOWANCE_PER_NODE = 100000,
+LEAST_ALLOWANCE = 64 * ALLOWANCE_PER_NODE,
 };
 
 typedef struct {
@@ -105,7 +109,7 @@ static Status chain_shake(Task *task, Chain *chain, Ordering *ordering) {
 
 /* Settles every node, in one order after another, until that gains nothing. */
 static Status chain_descend(Task *task, Chain *chain, Ordering *ordering) {
-    for (Score before = SCORE_NONE; chain->current.score > before;) {
+    for (Score before = SCORE_NONE; chain->current.score > before && ordering->work < ordering->allowance;) {
         before = chain->current.score;
         ordering_adopt(ordering, chain->current.family);
         ordering_unsettle(ordering);
@@ -122,10 +126,12 @@ static Status chain_run(Task *task, void *context, size_t index) {
     Ordering ordering;
     TRY(run_ordering(task, run, index, &ordering));
     chain->podium.count = 0;
+ordering.allowance = (uint64_t)fmax(LEAST_ALLOWANCE, (double)ALLOWANCE_PER_NODE * run->n);
     solution_set(&chain->current, run->best.family, run->best.score, run->n);
     TRY(chain_descend(task, chain, &ordering));
-    for (uint32_t i = 0; i < run->shakes; i++)
-        TRY(chain_shake(task, chain, &ordering));
+    for (uint32_t i = 0; i < run->shakes && ordering.work < ordering.allowance; i++)
+TRY(chain_shake(task, chain, &ordering));
+
     return STATUS_OK;
 }
 

@@ -15,5 +15,6 @@ typedef LIST(ScoredDag) Optima;
 
 /* The best local optima that the search met, best first, and at least one. No two are both
  * Markov equivalent and of the same score. Parallel. The work is fixed by the input, so the result
- * does not depend on the threads. */
+ * does not depend on the threads. It is bounded too, so where the best families are huge the
+ * results may fall short of local optima. */
 Status order_search(Task *task, const Objective *objective, OrderSearch settings, Optima *optima);

@@ -25,7 +25,7 @@ static void put(Ordering *ordering, Node node, uint32_t place) {
 Status ordering_init(Task *task, Ordering *ordering, Families *families, const Graph *required,
                      Random random) {
     uint32_t n = required->names.count;
-    *ordering = (Ordering){families, required, n, random};
+    *ordering = (Ordering){families, required, n, random, .allowance = UINT64_MAX};
     ALLOC(task, ordering->family, n);
     ALLOC(task, ordering->order, n);
     ALLOC(task, ordering->ranks, n);
@@ -106,8 +106,8 @@ static void shift(Ordering *ordering, Node node, uint32_t to) {
     put(ordering, node, to);
 }
 
-static Reach reach_of(const Ordering *ordering) {
-    return (Reach){ordering->ranks, ordering->room};
+static Reach reach_of(Ordering *ordering) {
+    return (Reach){ordering->ranks, ordering->room, &ordering->work};
 }
 
 static Status refit(Task *task, Ordering *ordering, Family **family) {
@@ -193,7 +193,8 @@ Status ordering_settle(Task *task, Ordering *ordering) {
         Node node = *pick;
         *pick = ordering->unsettled[--ordering->unsettled_count];
         ordering->is_unsettled[node] = false;
-        TRY(relocate(task, ordering, node));
+        if (ordering->work < ordering->allowance)
+TRY(relocate(task, ordering, node));
     }
     return STATUS_OK;
 }

@@ -18,7 +18,9 @@ typedef struct {
 
     uint32_t *room;  /* by node: the most parents that it may have for now */
 
-    /* The nodes that may now have a better place, as a set. */
+    uint64_t work, allowance; /* see Reach; settling ends early once the work is past this */
+
+/* The nodes that may now have a better place, as a set. */
     Node *unsettled;
     uint32_t unsettled_count;
     bool *is_unsettled;
@@ -41,7 +43,7 @@ bool ordering_adopt(Ordering *ordering, Family *const *family);
 void ordering_unsettle(Ordering *ordering);
 
 /* Gives each node the best parents within reach, and moves unsettled nodes to their best places
- * until none is left. O(n) steps a move. */
+ * until none is left or the allowance is spent. O(n) steps a move. */
 Status ordering_settle(Task *task, Ordering *ordering);
 
 /* Disturbs the order of a few related nodes, round `centre`. Settle it afterwards. */

@@ -151,7 +151,20 @@ START_TEST(a_long_table_gives_the_true_class) {
     }
 }
 
+/* Each cell of a large family is then pure, so under BDeu every parent pays. */
+START_TEST(a_search_that_spends_its_allowance_is_still_sound) {
+    Random random = random_new(4, 0);
+    Graph truth = fixture_random_dag(20, 20, &random);
+    View view = fixture_sample(&truth, 3, 100, &random);
+    view = view_repeated(&view, 50);
+    Objective objective = {.knowledge = knowledge_from(view.names, "", "")};
+    MUST(scorer_new(task, &view, (ScoreSpec){&score_bdeu, 1}, &objective.scorer));
+    expect_sound(&objective, searched(task, &objective, (OrderSearch){0}).items);
+    scorer_free(objective.scorer);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_search_that_spends_its_allowance_is_still_sound);
     tcase_add_test(tests, small_problems_nearly_always_end_at_the_proven_optimum);
     tcase_add_test(tests, the_optima_are_sound_distinct_and_best_first);
     tcase_add_test(tests, neither_threads_nor_memory_change_the_optima);
