@@ -88,6 +88,7 @@ typedef struct {
     uint32_t missing_count, block_count;
     Block **block_of; /* by node */
     Node *families;   /* scratch: the children whose families touch a block */
+    size_t *places;   /* scratch: in one table, of each joint state */
     bool *listed;     /* scratch, by node */
 } Filler;
 
@@ -143,7 +144,7 @@ static void block_set(Filler *filler, const Block *block, uint32_t joint) {
 /* Adds one family's logarithms to the block's, unless it has a cell that is still to be drawn. */
 static void block_add_family(const Filler *filler, const Block *block, Node child) {
     const NodeSet *parents = &filler->dag->parents[child];
-    size_t places[BLOCK_STATES], strides[BLOCK_NODES] = {0}, stride = 1;
+    size_t *places = filler->places, strides[BLOCK_NODES] = {0}, stride = 1;
     places[0] = 0;
     for (size_t i = parents->count + 1; i-- > 0;) {
         Node node = i < parents->count ? parents->items[i] : child;
@@ -273,6 +274,7 @@ static Status fill_run(Task *task, void *context, size_t index) {
     ALLOC_RAW(task, filler.missing, n);
     ALLOC_RAW(task, filler.blocks, n);
     ALLOC_RAW(task, filler.families, n);
+    ALLOC_RAW(task, filler.places, BLOCK_STATES);
     ALLOC(task, filler.block_of, n);
     ALLOC(task, filler.listed, n);
     RESERVE(&filler.keeper, &filler.done, RUN_PATTERNS);

@@ -23,12 +23,14 @@ static bool is_admitted(const Objective *objective, Node child, uint32_t parents
 static Score *all_families(const Objective *objective, Node child) {
     Score *scores = TEST_ARRAY(Score, 1U << count_of(objective));
     for (uint32_t parents = 0; parents < 1U << count_of(objective); parents++)
-        scores[parents] = is_admitted(objective, child, parents) ? objective_family(objective, child, parents) : SCORE_NONE;
+        scores[parents] = is_admitted(objective, child, parents)
+                              ? objective_family(objective, child, parents)
+                              : SCORE_NONE;
     return scores;
 }
 
 static Score best_of(const Objective *objective, BitsList dags) {
-    Score *scores[8], best = SCORE_NONE;
+    Score **scores = TEST_ARRAY(Score *, 8), best = SCORE_NONE;
     for (Node child = 0; child < count_of(objective); child++)
         scores[child] = all_families(objective, child);
     for (size_t i = 0; i < dags.count; i++) {
@@ -59,7 +61,8 @@ START_TEST(no_dag_beats_the_result) {
 static bool belongs(const Score *scores, uint32_t parents, double margin) {
     for (uint32_t subset = parents; subset;) {
         subset = (subset - 1) & parents;
-        if (scores[subset] != SCORE_NONE && score_to_double(scores[subset] - scores[parents]) >= margin)
+        if (scores[subset] != SCORE_NONE &&
+            score_to_double(scores[subset] - scores[parents]) >= margin)
             return false;
     }
     return scores[parents] != SCORE_NONE;
@@ -72,9 +75,11 @@ static void expect_list(const Objective *objective, Node child, double margin, P
         expected += belongs(scores, parents, margin);
     ck_assert_uint_eq(list.count, expected);
     for (const ParentSet *set = list.items; set < list.items + list.count; set++) {
-        HOLDS(set->score == scores[set->members] && belongs(scores, set->members, margin), set->members);
+        HOLDS(set->score == scores[set->members] && belongs(scores, set->members, margin),
+              set->members);
         HOLDS(set == list.items || set[-1].score > set->score ||
-                  (set[-1].score == set->score && set[-1].members < set->members), set->members);
+                  (set[-1].score == set->score && set[-1].members < set->members),
+              set->members);
     }
 }
 
