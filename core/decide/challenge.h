@@ -8,8 +8,10 @@
 /* A challenger this far ahead, in nats, fits decisively better: odds of 1,000 to 1. */
 #define CHALLENGE_DECISIVE 6.907755278982137
 
+/* The most rows that a search for one looks at: complete, and with cells to fill in first. */
 enum {
-    CHALLENGE_ROWS = 1 << 17 /* the most that a search for one looks at */
+    CHALLENGE_ROWS = 1 << 17,
+    CHALLENGE_GAPPED_ROWS = 1 << 15,
 };
 
 /* Zero is empty. It may not be moved while it is set up. */
@@ -40,7 +42,7 @@ bool candidates_include(const CandidateSet *set, const Graph *dag);
  * the lengths 0, 1, 2, ..., each a quarter more than the one before. */
 size_t challenge_prefix(size_t rows);
 
-/* The first `prefix` rows of these variables; past CHALLENGE_ROWS, one random row from each of so
+/* The first `prefix` rows of these variables; past those limits, one random row from each of so
  * many equal stretches, the same each time. O(prefix) time, and memory for the result alone. */
 Status challenge_rows(Task *task, RowSource source, Names names, size_t prefix, View *view);
 

@@ -317,9 +317,9 @@ END_TEST
 /* A row's weight is its number, by which the test tells where it came from. */
 START_TEST(a_long_prefix_is_sampled_evenly) {
     Random random = random_new(12, 0);
-    size_t prefix = (size_t)2 * CHALLENGE_ROWS;
+    size_t prefix = (size_t)2 * CHALLENGE_ROWS, size = _i ? CHALLENGE_GAPPED_ROWS : CHALLENGE_ROWS;
     View view = random_rows(prefix + 10, &random), sample;
-    view = fixture_blank(&view, 0.1, &random);
+    view = _i ? fixture_blank(&view, 0.1, &random) : view;
     view = view_with_interventions(&view, &random);
     uint64_t *weights = TEST_ARRAY(uint64_t, view.rows), total = 0;
     for (size_t row = 0; row < view.rows; row++)
@@ -334,12 +334,12 @@ START_TEST(a_long_prefix_is_sampled_evenly) {
             size_t row = sample.weights[i];
             missing += from->cells[row] == VIEW_MISSING;
             total += node ? 0 : row;
-            wrong += row / 2 != i || to->cells[i] != from->cells[row] ||
+            wrong += row / (prefix / size) != i || to->cells[i] != from->cells[row] ||
                      variable_intervened(to, i) != variable_intervened(from, row);
         }
         ck_assert(wrong == 0 && missing == to->missing);
     }
-    ck_assert(sample.rows == CHALLENGE_ROWS && sample.total == total);
+    ck_assert(sample.rows == size && sample.total == total);
 }
 END_TEST
 
@@ -382,6 +382,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_challenger_is_weighed_as_a_candidate);
     tcase_add_test(tests, a_challenger_differs_only_where_it_must);
     tcase_add_test(tests, prefixes_grow_by_a_quarter);
-    tcase_add_test(tests, a_long_prefix_is_sampled_evenly);
+    tcase_add_loop_test(tests, a_long_prefix_is_sampled_evenly, 0, 2);
     tcase_add_test(tests, history_has_the_posterior_of_each_moment);
 }
