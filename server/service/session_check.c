@@ -37,7 +37,16 @@ Status session_generate(Task *task, const Session *session, const ReportLog *log
     CandidateRecipe recipe;
     TRY(dataset_view(task, session->dataset, NULL, 0, DATASET_ALL_ROWS, &view, stamp));
     TRY(recipe_for(task, session, log, &view, KNOWLEDGE_NO_LIMIT, &recipe));
-    return probable_candidates(task, &recipe, set);
+    for (;;) {
+        TRY(probable_candidates(task, &recipe, set));
+        uint32_t fitting = candidates_within_pairs(set, POLICY_MAX_PAIRS);
+        if (session->plan.settings.walks || !fitting || fitting == set->count)
+            return STATUS_OK;
+        /* More candidates than a policy can ask about are of no use. */
+        recipe.count = fitting < recipe.count ? fitting : recipe.count / 2;
+        if (!recipe.count)
+            return STATUS_OK;
+    }
 }
 
 static bool has_new_unmatched(const Session *session) {

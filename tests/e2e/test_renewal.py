@@ -191,3 +191,9 @@ def test_weighted_rows_equal_repeated_ones(api):
     table = {"variables": [{"name": "n", "role": "weight"}], "rows": [r | {"n": 3} for r in rows]}
     weighted, repeated = begin(api, table, dags)[1], begin(api, {"rows": rows * 3}, dags)[1]
     assert all(weighted[key] == repeated[key] for key in ("posterior", "rows", "rows_used"))
+
+
+def test_a_session_makes_no_more_candidates_than_it_can_ask_about(api):
+    variables = [{"name": f"V{number}", "states": ["0", "1"]} for number in range(24)]
+    state = begin(api, {"variables": variables}, count=500)[1]
+    assert (len(state["edges"]), len(state["posterior"])) == (200, 401)
