@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "core/decide/challenge.h"
+#include "core/learn/probable.h"
 #include "server/service/candidate_sets.h"
 #include "server/service/counts.h"
 #include "server/service/policies.h"
@@ -101,6 +102,13 @@ Status session_count(Task *task, Session *session, CountsUser *use, void *contex
 
 /* Hands a check to the background thread if one is due. The state must be there. */
 void session_consider_check(Session *session);
+
+/* A search on these rows under the session's constraints, a further cap on parents, and a log. */
+Status session_recipe(Task *task, const Session *session, const ReportLog *log, const View *view,
+                      uint32_t max_parents, CandidateRecipe *recipe);
+
+/* Fails if the session could not go on with this set. It needs `writing`. */
+Status session_vet_set(Task *task, const Session *session, const CandidateSet *set);
 
 /* Makes candidates from the present rows of a session's dataset, in the task's arena. */
 Status session_generate(Task *task, const Session *session, const ReportLog *log, CandidateSet *set,

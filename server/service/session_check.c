@@ -1,53 +1,16 @@
-/* The search for a better graph outside a session's set, and the renewal of the set.
+/* The search for a better graph outside a session's set, and what follows from finding one.
  *
  * A challenger is sought on a fixed prefix of the rows, so which one is found does not depend on
  * how the rows arrived. It is weighed on all of them, now and in every later state, since a prefix
  * of a sorted table can show dependences that the whole does not have. */
 #include <stdlib.h>
 
-#include "core/learn/probable.h"
 #include "server/base/scoped.h"
 #include "server/service/session.h"
 
 enum {
     CHECK_ATTEMPTS = 10
 };
-
-/* The view's variables with the session's constraints and reports, ready for a search. */
-static Status recipe_for(Task *task, const Session *session, const ReportLog *log, const View *view,
-                         uint32_t max_parents, CandidateRecipe *recipe) {
-    const Settings *settings = &session->plan.settings;
-    Recipe rules = session->plan.recipe;
-    Knowledge *knowledge;
-    Testimony testimony;
-    double *bonuses;
-    ALLOC(task, knowledge, 1);
-    rules.max_parents = max_parents < rules.max_parents ? max_parents : rules.max_parents;
-    TRY(recipe_knowledge(task, &rules, view->names, knowledge));
-    TRY(reports_gather(task, log, view->names, &testimony));
-    TRY(testimony_bonuses(task, &testimony, view, &bonuses));
-    *recipe = (CandidateRecipe){
-        view, knowledge, session->plan.recipe.count, settings->score.ess, settings->seed, bonuses};
-    return STATUS_OK;
-}
-
-Status session_generate(Task *task, const Session *session, const ReportLog *log, CandidateSet *set,
-                        DatasetStamp *stamp) {
-    View view;
-    CandidateRecipe recipe;
-    TRY(dataset_view(task, session->dataset, NULL, 0, DATASET_ALL_ROWS, &view, stamp));
-    TRY(recipe_for(task, session, log, &view, KNOWLEDGE_NO_LIMIT, &recipe));
-    for (;;) {
-        TRY(probable_candidates(task, &recipe, set));
-        uint32_t fitting = candidates_within_pairs(set, POLICY_MAX_PAIRS);
-        if (session->plan.settings.walks || !fitting || fitting == set->count)
-            return STATUS_OK;
-        /* More candidates than a policy can ask about are of no use. */
-        recipe.count = fitting < recipe.count ? fitting : recipe.count / 2;
-        if (!recipe.count)
-            return STATUS_OK;
-    }
-}
 
 static bool has_new_unmatched(const Session *session) {
     const ReportPlaces *unmatched = &session->heard.hearing.unmatched;
@@ -105,7 +68,8 @@ static Status find_rival(Task *task, Check *check) {
     RowReader reader = {session->dataset, check->epoch};
     TRY(challenge_rows(task, row_reader_source(&reader), check->set->nodes, check->mark.rows,
                        &view));
-    TRY(recipe_for(task, session, &check->log, &view, challenge_max_parents(check->set), &recipe));
+    TRY(session_recipe(task, session, &check->log, &view, challenge_max_parents(check->set),
+                       &recipe));
     TRY(probable_best(task, &recipe, NULL, &found));
     TRY(candidate_graph(task, check->set, check->leader, &leader));
     return challenge_align(task, &view, recipe.knowledge, recipe.bonus, &found, &leader,
@@ -172,18 +136,6 @@ static Status choose_challenger(Task *task, Check *check) {
     return STATUS_OK;
 }
 
-/* Whether the session could go on with this set. It needs `writing`. */
-static Status renewal_vet(Task *task, const Session *session, const CandidateSet *set) {
-    PolicyProblem problem;
-    Hearing hearing;
-    TRY(session_problem(task, session, set, &problem));
-    TRY(hearing_of(task, &session->log, set, 1, &hearing));
-    if (!hearing.possible)
-        return FAIL(task, CONFLICT,
-                    "The reports of reliability 1 rule out every new candidate. Withdraw one.");
-    return STATUS_OK;
-}
-
 /* Whether the new set has a candidate for one of the reports that set off the check. */
 static Status meets_a_report(Task *task, const Check *check, bool *meets) {
     ReportLog asked = {0};
@@ -246,7 +198,7 @@ static Status check_run(Task *task, Check *check) {
         renewal = propose_renewal(task, check);
     SCOPED_LOCK(&session->writing);
     if (check->event.set)
-        renewal = renewal_vet(task, session, check->event.set);
+        renewal = session_vet_set(task, session, check->event.set);
     if (is_refusal(renewal)) /* the session keeps the set that it has, and its warnings */
         check->event.set = NULL;
     else
@@ -309,35 +261,4 @@ void session_consider_check(Session *session) {
     session->scheduled = service_run_later(session->service, run_errand, errand);
     if (!session->scheduled)
         free(errand);
-}
-
-static Status copy_log(Task *task, Session *session, ReportLog *log) {
-    SCOPED_LOCK(&session->mutex);
-    return reports_copy(task, &session->log, log);
-}
-
-static Status commit_renewal(Task *task, Session *session, const SessionEvent *event) {
-    SCOPED_LOCK(&session->writing);
-    TRY(renewal_vet(task, session, event->set));
-    return session_commit(task, session, event);
-}
-
-Status session_renew(Task *task, Service *service, const char *id, Origin *origin) {
-    Session *session;
-    ReportLog log;
-    CandidateSet set;
-    DatasetStamp stamp;
-    SCOPED_LEASE lease = {0};
-    TRY(session_lease(task, service, id, &lease, &session));
-    if (!session->plan.recipe.count)
-        return FAIL(task, INVALID,
-                    "This session was given its candidates, so it cannot renew them. Start one "
-                    "with a dataset and no candidate_set.");
-    SCOPED_LOCK(&session->checking);
-    TRY(copy_log(task, session, &log));
-    TRY(session_generate(task, session, &log, &set, &stamp));
-    CheckMark mark = {challenge_prefix(stamp.rows), log.count};
-    SessionEvent event = {
-        .checked = &mark, .set = &set, .reason = "request", .rows = stamp.total, .origin = origin};
-    return commit_renewal(task, session, &event);
 }

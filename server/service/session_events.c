@@ -115,12 +115,12 @@ Status session_commit(Task *task, Session *session, const SessionEvent *event) {
     return status;
 }
 
-/* The set stays for as long as the caller holds `writing`. */
-static Status present_set(Task *task, Session *session, const CandidateSet **set) {
+/* The set, and a copy of the log to change. They hold while the caller has `writing`. */
+static Status begin_edit(Task *task, Session *session, const CandidateSet **set, ReportLog *log) {
     SCOPED_LOCK(&session->mutex);
     TRY(session_ready(task, session));
     *set = session->footing.set;
-    return STATUS_OK;
+    return reports_copy(task, &session->log, log);
 }
 
 static Status leaves_a_candidate(Task *task, const ReportLog *log, const CandidateSet *set,
@@ -174,8 +174,7 @@ Status session_report(Task *task, Service *service, const char *id, const Report
     SCOPED_LEASE lease = {0};
     TRY(session_lease(task, service, id, &lease, &session));
     SCOPED_LOCK(&session->writing);
-    TRY(present_set(task, session, &set));
-    TRY(reports_copy(task, &session->log, &log));
+    TRY(begin_edit(task, session, &set, &log));
     for (size_t i = 0, place; i < count; i++) {
         Status status = add_report(task, session, set->nodes, reports[i], &log, &place);
         if (status != STATUS_OK && count > 1)
@@ -204,8 +203,7 @@ Status session_withdraw(Task *task, Service *service, const char *id, int64_t nu
                     session->log.count);
     if (session->log.items[number - 1].status == REPORT_WITHDRAWN)
         return session_commit(task, session, &(SessionEvent){.origin = origin});
-    TRY(present_set(task, session, &set));
-    TRY(reports_copy(task, &session->log, &log));
+    TRY(begin_edit(task, session, &set, &log));
     reports_withdraw(&log, (size_t)number - 1);
     TRY(leaves_a_candidate(task, &log, set, &possible));
     if (!possible)

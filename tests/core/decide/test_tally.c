@@ -17,6 +17,20 @@ static TallyKey random_key(Random *random) {
     return key;
 }
 
+static Score term_afresh(ScoreSpec spec, const uint64_t *table, double size, uint32_t members) {
+    TermShape shape = {.cells = size, .members = members, .ess = spec.ess};
+    TermForm form;
+    for (size_t cell = 0; cell < (size_t)size; cell++)
+        shape.rows += table[cell];
+    if (!shape.rows)
+        return 0;
+    MUST(score_form(task, spec.rule, &shape, &form));
+    Score term = -score_from_double(form.penalty);
+    for (size_t cell = 0; cell < (size_t)size; cell++)
+        term += cell_score(form.prior, table[cell]);
+    return term;
+}
+
 static void expect_tally(const View *whole, const Tallies *tallies, Tally *tally, ScoreSpec spec) {
     const NodeSet *nodes = &tally->key.nodes;
     RowFilter filter = {tally->key.complete};
@@ -29,12 +43,9 @@ static void expect_tally(const View *whole, const Tallies *tallies, Tally *tally
     if (nodes->count)
         MUST(tally_table(task, tallies, tally, nodes->items[nodes->count - 1], &table));
     ck_assert(memcmp(table, expected, (size_t)tally->size * sizeof *table) == 0);
-    Score term, afresh = 0;
+    Score term;
     MUST(tally_term(task, tally, spec, &term));
-    if (tally->total)
-        MUST(score_term(task, spec, (uint32_t)nodes->count, tally->size, expected,
-                        (size_t)tally->size, &afresh));
-    ck_assert(term == afresh);
+    ck_assert(term == term_afresh(spec, expected, tally->size, (uint32_t)nodes->count));
 }
 
 /* Tallies are wanted now and then, so their cursors part, and take steps of all sizes. */
