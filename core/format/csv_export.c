@@ -30,8 +30,11 @@ static Status end_row(Task *task, Text *text, size_t start, size_t columns) {
 static Status write_header(Task *task, CsvExport *export, const Sheet *sheet, Text *text) {
     size_t start = text->count;
     ALLOC(task, export->fields, sheet->columns.count * REMEMBERED);
-    for (size_t i = 0; i < sheet->columns.count; i++)
-        TRY(write_field(task, text, bytes_of(sheet->columns.items[i].name)));
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        const char *name = sheet->columns.items[i].name;
+        TRY(*name ? write_field(task, text, bytes_of(name))
+                  : text_append(task, text, bytes_of("\"\",")));
+    }
     return sheet->columns.count ? end_row(task, text, start, sheet->columns.count) : STATUS_OK;
 }
 

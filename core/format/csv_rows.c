@@ -62,6 +62,9 @@ static Status read_names(Task *task, Import *import) {
         TRY(csv_value(task, reader, reader->fields.items[i], &name));
         TRY(add_name(task, import, name));
     }
+    const Interner *names = &import->upload->names;
+    if (!names->keys.count || names->keys.items[names->keys.count - 1].size == 0)
+        return FAIL(task, INVALID, "The header names no column.");
     import->header_width = import->columns.count;
     while (import->columns.count < import->shape->width)
         PUSH(task, &import->columns, NO_COLUMN);

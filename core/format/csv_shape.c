@@ -112,10 +112,11 @@ static bool is_title(const Sample *sample, size_t index, size_t full) {
     if (record->fields[0].size > 1 && memcmp(record->fields[0].data, "# ", 2) == 0 &&
         record->width != sample->width)
         return true;
-    if (record->filled >= full)
+    bool unnamed_index = record->width == sample->width && record->filled + 1 == record->width &&
+                         csv_field_is_blank(record->fields[0]);
+    if (record->filled >= full || unnamed_index)
         return false;
-    bool unnamed_index = record->width == 2 && csv_field_is_blank(record->fields[0]);
-    if (2 * record->filled <= full && !unnamed_index)
+    if (2 * record->filled <= full)
         return true;
     /* A blank line parts a block of details from the table. */
     for (size_t later = index + 1; later < sample->count; later++)
@@ -158,6 +159,7 @@ static void describe_rows(const Sample *sample, size_t header, CsvShape *shape) 
     const Record *rows = &sample->records[header + 1];
     size_t count = sample->count - header - 1;
     shape->width = count ? rows[0].width : 0;
+    shape->index = is_quoted(sample->records[header].fields[0]);
     for (size_t i = 0; i < count; i++) {
         shape->width = rows[i].width == shape->width ? shape->width : 0;
         shape->index |= !csv_field_is_blank(rows[i].fields[0]);

@@ -8,7 +8,7 @@ typedef struct {
     size_t header_line; /* 0: find it */
     size_t width;       /* how many fields the first rows have, if they all agree; else 0 */
     bool row_names;     /* each row starts with a field that the header lacks, as R writes it */
-    bool index;         /* the first column has values, whether or not it has a name */
+    bool index;         /* the first column has values or a quoted name, even an empty one */
 } CsvShape;
 
 /* Looks at the first records in the window, and leaves them unread. */

@@ -71,7 +71,7 @@ def test_an_index_is_stored_and_is_no_variable(api, text):
     dataset = api.post("/v1/datasets", text)
     assert list(states(dataset)) == ["age", "smoker", "größe"]
     assert "no name" in dataset["warnings"][0]
-    assert export(api, dataset) == numbered("," + LINES[0], "{0},{1}") + "\n"
+    assert export(api, dataset) == numbered('"",' + LINES[0], "{0},{1}") + "\n"
     assert api.post(f"/v1/datasets/{dataset['id']}/rows", CLEAN)["rows"] == 8
     plain = api.post("/v1/datasets", CLEAN)
     api.post(f"/v1/datasets/{plain['id']}/rows", text)
