@@ -1,5 +1,5 @@
-/* Most of a search's work goes into families that it gives up again. So the rough shape is found
- * cheaply first, by BIC and on a sample of the rows, and each later stage starts from the last. */
+/* Most of an order search's work goes into families that it gives up again. So the rough shape is
+ * found cheaply first, by GES and on a sample of the rows, and each stage starts from the last. */
 #include "core/learn/learn.h"
 #include "core/learn/order_search.h"
 #include "core/learn/patterns.h"
@@ -7,53 +7,63 @@
 enum {
     SAMPLE_ROWS = 1 << 14,
     SAMPLED_FROM = 1 << 16,
+    SKETCH_MOST_PARENTS = 5,
 };
 
-typedef struct {
-    const View *view;
-    ScoreSpec score;
-    double effort;
-} Stage;
+/* The adaptive score is several times dearer than the others, and has fewer local optima. */
+static const double ADAPTIVE_EFFORT = 0.25, AFTER_SAMPLE_EFFORT = 0.25;
 
-static Status stage_run(Task *task, const LearnProblem *problem, Stage stage, const Graph *start,
-                        Graph *dag) {
+static Status search_orders(Task *task, const LearnProblem *problem, double lookahead, Graph *dag) {
     SCOPED_ARENA arena = {0};
     Task own = task_using(task, &arena);
     Objective objective = {.knowledge = problem->knowledge};
-    /* An XOR that an earlier stage found is in the start already. */
-    double lookahead = start == problem->start ? problem->effort : 0;
-    OrderSearch settings = {problem->seed, stage.effort * problem->effort, lookahead, start};
+    double effort =
+        problem->effort * (problem->score.rule == &score_adaptive ? ADAPTIVE_EFFORT : 1);
+    OrderSearch settings = {problem->seed, effort, lookahead, problem->start};
     Optima optima;
-    TRY(scorer_new(&own, stage.view, stage.score, &objective.scorer));
+    TRY(scorer_new(&own, problem->view, problem->score, &objective.scorer));
     Status status = order_search(&own, &objective, settings, &optima);
     scorer_free(objective.scorer);
     return status == STATUS_OK ? graph_copy(task, &optima.items[0].dag, dag) : status;
 }
 
-/* Where the last stage starts. */
-static Status sketch(Task *task, const LearnProblem *problem, bool sampled, Graph *dag) {
-    SCOPED_ARENA arena = {0};
-    Task quiet = *task;
-    quiet.quiet = true;
-    Task sampling = task_using(&quiet, &arena);
-    View rows = *problem->view;
-    if (sampled)
-        TRY(view_thin(&sampling, problem->view, SAMPLE_ROWS, &rows));
-    if (problem->score.rule != &score_adaptive)
-        return stage_run(&quiet, problem, (Stage){&rows, problem->score, 1}, NULL, dag);
-    TRY(stage_run(&quiet, problem, (Stage){&rows, {&score_bic}, 0.5}, NULL, dag));
-    return sampled ? stage_run(&quiet, problem, (Stage){&rows, problem->score, 0.125}, dag, dag)
-                   : STATUS_OK;
+/* Gives the problem a start, unless GES refuses it. Small families keep GES quick on any table. */
+static Status sketch(Task *task, LearnProblem *problem) {
+    Knowledge knowledge = *problem->knowledge;
+    uint32_t most = SKETCH_MOST_PARENTS;
+    for (Node node = 0; node < knowledge.required.names.count; node++)
+        if (knowledge.required.parents[node].count > most)
+            most = (uint32_t)knowledge.required.parents[node].count;
+    knowledge.max_parents = knowledge.max_parents < most ? knowledge.max_parents : most;
+    LearnProblem rough = {
+        problem->view, &knowledge, {&score_bic}, .seed = problem->seed, .effort = 1};
+    LearnResult *result;
+    ALLOC(task, result, 1);
+    Status status = learn_ges(task, &rough, result);
+    problem->start = status == STATUS_OK ? &result->dag : NULL;
+    return status == STATUS_LIMIT ? STATUS_OK : status;
 }
 
 Status learn_auto(Task *task, const LearnProblem *problem, LearnResult *result) {
-    /* The adaptive score is several times dearer than the others, and has fewer local optima. */
-    bool adaptive = problem->score.rule == &score_adaptive;
-    bool sampled = problem->view->total >= SAMPLED_FROM;
-    Stage last = {problem->view, problem->score, (adaptive ? 0.25 : 1) * (sampled ? 0.25 : 1)};
-    if (problem->start || !(adaptive || sampled))
-        return stage_run(task, problem, last, problem->start, &result->dag);
+    if (problem->start)
+        return search_orders(task, problem, problem->effort, &result->dag);
+    SCOPED_ARENA arena = {0};
+    Task early = task_using(task, &arena);
+    early.quiet = true;
+    LearnProblem stage = *problem;
+    if (problem->view->total < SAMPLED_FROM) {
+        TRY(sketch(&early, &stage));
+        return search_orders(task, &stage, problem->effort, &result->dag);
+    }
+    View sample;
     Graph start;
-    TRY(sketch(task, problem, sampled, &start));
-    return stage_run(task, problem, last, &start, &result->dag);
+    TRY(view_thin(&early, problem->view, SAMPLE_ROWS, &sample));
+    stage.view = &sample;
+    TRY(sketch(&early, &stage));
+    TRY(search_orders(&early, &stage, problem->effort, &start));
+    stage.view = problem->view;
+    stage.start = &start;
+    stage.effort *= AFTER_SAMPLE_EFFORT;
+    /* An XOR that the sample showed is in the start already. */
+    return search_orders(task, &stage, 0, &result->dag);
 }
