@@ -248,6 +248,8 @@ static Status run_errand(Task *task, void *context) {
     Errand errand = *(Errand *)context;
     free(context);
     TRY(task_poll(task));
+    /* Checks are due most often while rows pour in, so they leave the other cores to those. */
+    task->team = NULL;
     return session_check(task, errand.service, errand.id.text);
 }
 
