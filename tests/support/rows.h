@@ -12,7 +12,7 @@ typedef struct {
 RowSource view_reader_source(ViewReader *reader);
 
 /* A copy of `count` rows from `first` on, of the named variables (NULL: all). */
-Status view_slice(Task *task, const View *view, const Names *names, size_t first, size_t count,
+Status view_slice(Task *worker, const View *view, const Names *names, size_t first, size_t count,
                   View *slice);
 
 /* A set at equal priors from DAGs as fixture_graph takes them. */
