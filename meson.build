@@ -45,7 +45,7 @@ core = declare_dependency(
 )
 
 embedded = custom_target(
-  input: ['openapi.yaml'] + run_command(find, 'migrations', '*.sql', check: true).stdout().split() + run_command(find, 'schema', '*.json', check: true).stdout().split() + run_command(find, 'server/web', '*.*', check: true).stdout().split(),
+  input: ['openapi.yaml', 'examples/clinic.csv'] + run_command(find, 'migrations', '*.sql', check: true).stdout().split() + run_command(find, 'schema', '*.json', check: true).stdout().split() + run_command(find, 'server/web', '*.*', check: true).stdout().split(),
   output: 'embedded.c',
   command: [find_program('scripts/embed.py'), '@OUTPUT@', '@SOURCE_ROOT@', '@INPUT@'],
 )

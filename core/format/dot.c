@@ -10,6 +10,10 @@ static const char preamble[] =
     "        fontname=Helvetica, fontsize=13, fontcolor=\"#17222e\", height=0.4, width=0.5];\n"
     "  edge [color=\"#33465c\", penwidth=1.3, arrowsize=0.8];\n";
 
+/* Names are wider than tall, so the long ranks of a large graph are far shorter as columns. */
+static const char sideways[] = "  graph [rankdir=LR, nodesep=0.12, ranksep=0.4];\n"
+                               "  node [height=0.32];\n";
+
 /* These cap the passes that place the nodes, which take minutes on a large graph. */
 static const char hurried[] = "  graph [nslimit=1, mclimit=0.25, splines=line];\n";
 
@@ -65,7 +69,8 @@ static Status lay_out_edges(Task *task, const Graph *graph, EdgeList *edges) {
 Status dot_write(Task *task, const Graph *graph, Text *text) {
     EdgeList edges;
     TRY(lay_out_edges(task, graph, &edges));
-    TRY(text_printf(task, text, "%s%s", preamble, edges.count > 300 ? hurried : ""));
+    TRY(text_printf(task, text, "%s%s%s", preamble, graph->names.count > 24 ? sideways : "",
+                    edges.count > 300 ? hurried : ""));
     for (Node v = 0; v < graph->names.count; v++) {
         TRY(text_append(task, text, bytes_of("  ")));
         TRY(write_name(task, graph->names.items[v], text));

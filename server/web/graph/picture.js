@@ -1,0 +1,173 @@
+/** The graph on screen. Its nodes stay put until they change, or the user has it tidied. */
+import { button, fill, h, refill, select, svg } from "../ui/dom.js";
+import { icon, iconOnly } from "../ui/icons.js";
+import { Outcome } from "../ui/notice.js";
+import { coalesced } from "../ui/timing.js";
+import { Camera } from "./camera.js";
+import { drawEdge, drawNodes } from "./drawing.js";
+import { boxAround, cornersOf, curveOf, fetchLayout } from "./layout.js";
+import { keyOf } from "./links.js";
+/** @import { Graph, Pair } from "../api/types.js" */
+/** @import { Stroke } from "./drawing.js" */
+/** @import { Layout } from "./layout.js" */
+
+/** The scale below which names are hard to read. */
+const READABLE = 0.62;
+
+/** @type {Map<string, Layout>} By subject, so that a layout outlasts its view. */
+const layouts = new Map();
+
+export class Picture {
+  #edgeLayer = svg("g");
+  #nodeLayer = svg("g");
+  scene = svg("g", { class: "scene" }, this.#edgeLayer, this.#nodeLayer);
+  #screen = svg("svg", { class: "graph", tabindex: 0, role: "group", "aria-label": "The graph" }, this.scene);
+  #camera = new Camera(this.#screen, this.scene);
+  #finder = h("span");
+  #outcome = new Outcome();
+  /** @type {Map<string, SVGGElement>} */
+  #nodes = new Map();
+  /** @type {Map<string, {element: SVGGElement, look: string}>} */
+  #edges = new Map();
+  /** @type {Stroke[]} */
+  #strokes = [];
+  /** @type {Graph} */
+  #dag = { nodes: [], directed: [], undirected: [] };
+  /** @type {Layout | undefined} */
+  #layout;
+  #chosen = "";
+  #revealed = "";
+
+  /**
+   * @param {string} subject
+   * @param {AbortSignal} signal
+   * @param {(pair: Pair) => void} onAsk When an askable edge is clicked.
+   */
+  constructor(subject, signal, onAsk) {
+    this.subject = subject;
+    this.onAsk = onAsk;
+    this.layOut = coalesced(() =>
+      this.#outcome.attempt(async () => this.#adopt(await fetchLayout(this.#dag, signal))),
+    );
+    this.#screen.addEventListener("click", ({ target }) => target === this.#screen && this.#choose(""));
+    this.tools = h(
+      "div",
+      { class: "row tools" },
+      this.#finder,
+      button(icon("minus"), () => this.#camera.zoom(1 / 1.4), iconOnly("Zoom out")),
+      button(icon("plus"), () => this.#camera.zoom(1.4), iconOnly("Zoom in")),
+      button(icon("fit"), () => this.#camera.fit(), iconOnly("Show the whole graph")),
+      button(icon("tidy"), this.layOut, iconOnly("Tidy the layout")),
+    );
+    this.element = h("div", { class: "canvas" }, this.#screen, this.#outcome.element);
+  }
+
+  /**
+   * @param {Graph} dag What to lay out, should that be needed.
+   * @param {Stroke[]} strokes
+   */
+  show(dag, strokes) {
+    const isNew = JSON.stringify(dag.nodes) !== JSON.stringify(this.#dag.nodes);
+    this.#dag = dag;
+    this.#strokes = strokes;
+    const kept = layouts.get(this.subject);
+    if (isNew && !this.#fits(kept)) this.layOut();
+    else if (isNew && kept) requestAnimationFrame(() => this.#adopt(kept));
+    else this.#draw();
+  }
+
+  /** @param {Layout | undefined} layout */
+  #fits(layout) {
+    return (
+      layout?.boxes.size === this.#dag.nodes.length && this.#dag.nodes.every((name) => layout.boxes.has(name))
+    );
+  }
+
+  /** @param {Layout} layout */
+  #adopt(layout) {
+    layouts.set(this.subject, (this.#layout = layout));
+    this.#nodes = drawNodes(layout);
+    this.#edges.clear();
+    this.#revealed = "";
+    fill(this.#edgeLayer);
+    fill(this.#nodeLayer, [...this.#nodes.values()]);
+    for (const [name, node] of this.#nodes)
+      node.addEventListener("click", () => this.#choose(name === this.#chosen ? "" : name));
+    const points = [...[...layout.boxes.values()].flatMap(cornersOf), ...[...layout.curves.values()].flat()];
+    this.#camera.fit(boxAround(points), false);
+    this.#draw();
+  }
+
+  #draw() {
+    const layout = this.#layout;
+    if (!layout || !this.#fits(layout)) return;
+    const former = this.#edges;
+    this.#edges = new Map(
+      this.#strokes.map((stroke) => [keyOf(stroke.ends), this.#edgeFor(layout, stroke, former)]),
+    );
+    for (const [key, { element }] of former) if (this.#edges.get(key)?.element !== element) element.remove();
+    const asked = this.#strokes.find(({ accent }) => accent === "asked")?.ends;
+    for (const [name, node] of this.#nodes) node.classList.toggle("asked", asked?.includes(name) ?? false);
+    if (asked && keyOf(asked) !== this.#revealed) {
+      this.#chosen = "";
+      this.#reveal(asked, curveOf(layout, asked));
+    }
+    this.#revealed = asked ? keyOf(asked) : "";
+    this.#choose(this.#chosen);
+  }
+
+  /**
+   * The edge's former element if it still looks the same, or else a new one in the picture.
+   * @param {Layout} layout
+   * @param {Stroke} stroke
+   * @param {Map<string, {element: SVGGElement, look: string}>} former
+   */
+  #edgeFor(layout, stroke, former) {
+    const look = JSON.stringify([stroke.ends, stroke.kind, stroke.accent, stroke.askable]);
+    const kept = former.get(keyOf(stroke.ends));
+    if (kept?.look === look) {
+      refill(/** @type {Element} */ (kept.element.lastElementChild), stroke.title, () => stroke.title);
+      return kept;
+    }
+    const element = this.#edgeLayer.appendChild(drawEdge(layout, stroke));
+    if (stroke.askable) element.addEventListener("click", () => this.onAsk(stroke.ends));
+    return { element, look };
+  }
+
+  /**
+   * @param {string[]} names
+   * @param {import("./layout.js").Point[]} [also]
+   */
+  #reveal(names, also = [], scale = READABLE) {
+    const boxes = names.flatMap((name) => this.#layout?.boxes.get(name) ?? []);
+    this.#camera.reveal(boxAround([...boxes.flatMap(cornersOf), ...also]), scale);
+  }
+
+  /**
+   * Dims all but a variable and its neighbours, and returns their names.
+   * @param {string} name Empty for none.
+   */
+  #choose(name) {
+    this.#chosen = this.#nodes.has(name) ? name : "";
+    const touching = this.#strokes.filter(({ ends }) => ends.includes(this.#chosen)).map(({ ends }) => ends);
+    const [near, keys] = [new Set([this.#chosen, ...touching.flat()]), new Set(touching.map(keyOf))];
+    for (const [other, node] of this.#nodes) {
+      node.classList.toggle("dim", this.#chosen !== "" && !near.has(other));
+      node.classList.toggle("chosen", other === this.#chosen);
+    }
+    for (const [key, { element }] of this.#edges)
+      element.classList.toggle("dim", this.#chosen !== "" && !keys.has(key));
+    refill(this.#finder, [this.#dag.nodes, this.#chosen], () => this.#newFinder());
+    return [...near];
+  }
+
+  #newFinder() {
+    const options = [["", "Find a variable…"], ...this.#dag.nodes.map((name) => [name, name])];
+    const finder = select({ "aria-label": "Find a variable", "data-key": "finder" }, options, this.#chosen);
+    finder.addEventListener("change", () => {
+      const near = this.#choose(finder.value);
+      if (finder.value) this.#reveal(near, [], 1);
+    });
+    return finder;
+  }
+}

@@ -1,0 +1,104 @@
+/** What a session's views share: its tabs, figures, warnings and downloads. */
+import { runJob } from "../api/jobs.js";
+import { path } from "../api/request.js";
+import { rowAdder } from "../data/upload.js";
+import { button, fill, h, refill, set } from "../ui/dom.js";
+import { counted } from "../ui/format.js";
+import { notice, Outcome } from "../ui/notice.js";
+import { downloadMenu } from "./downloads.js";
+/** @import { LiveSession } from "./live.js" */
+
+/** @param {string} id */
+function tabs(id) {
+  const views = [
+    ["Structure", path`#/sessions/${id}`],
+    ["Probabilities", path`#/sessions/${id}/probabilities`],
+  ];
+  const links = views.map(([label, href]) =>
+    h("a", { href, "aria-current": href === location.hash && "page" }, label),
+  );
+  return h("nav", { class: "tabs", "aria-label": "Views" }, links);
+}
+
+/** @param {LiveSession} session */
+function figures(session) {
+  const { dataset } = session.state;
+  const rows = dataset
+    ? h("a", { href: path`#/datasets/${dataset}`, title: `Of the dataset ${dataset}` })
+    : null;
+  const sizes = h("span");
+  session.watch(() => {
+    const { state } = session;
+    if (rows) fill(rows, counted(state.rows, "row"));
+    fill(
+      sizes,
+      `${counted(state.pog.nodes.length, "variable")} · ${counted(state.posterior.length, "candidate")}`,
+    );
+  });
+  return h("span", { class: "figures" }, rows, rows && " · ", sizes);
+}
+
+/**
+ * @param {LiveSession} session
+ * @param {Outcome} outcome
+ */
+function warnings(session, outcome) {
+  const element = h("div", { class: "outcome" });
+  const renew = () =>
+    outcome.track("Finding new candidates", session.signal, async (work) =>
+      session.accept(await runJob(`${session.address}/renew`, {}, work)),
+    );
+  session.watch(() => {
+    const { warnings: texts, challenger } = session.state;
+    refill(element, texts, () => [
+      ...texts.map((text) => notice("warning", text)),
+      challenger && h("div", {}, button("Find new candidates", renew)),
+    ]);
+  });
+  return element;
+}
+
+/**
+ * @param {LiveSession} session
+ * @param {Outcome} outcome For the reason, if the stream is refused.
+ */
+function connectionLight(session, outcome) {
+  const light = h("span", { class: "light", role: "status" }, "Connecting");
+  /** @param {string} word */
+  const show = (word) => refill(set(light, { "data-state": word }), word, () => word);
+  outcome
+    .attempt(() => session.follow((connected) => show(connected ? "Live" : "Reconnecting")))
+    .then(() => show("Offline"));
+  return light;
+}
+
+/**
+ * @param {LiveSession} session
+ * @param {HTMLElement} content
+ * @param {SVGGElement} [scene] The picture, where the view has one.
+ */
+export function sessionFrame(session, content, scene) {
+  const { id, dataset } = session.state;
+  const [outcome, connection] = [new Outcome(), new Outcome()];
+  return h(
+    "div",
+    { class: "session" },
+    h(
+      "div",
+      { class: "toolbar" },
+      h("h1", { class: "unseen" }, `Session ${id}`),
+      tabs(id),
+      h("div", { class: "row status" }, connectionLight(session, connection), figures(session)),
+      h(
+        "div",
+        { class: "row" },
+        dataset && rowAdder(dataset, outcome, session.signal),
+        downloadMenu(session, outcome, scene),
+      ),
+    ),
+    connection.element,
+    outcome.element,
+    warnings(session, outcome),
+    content,
+  );
+}
