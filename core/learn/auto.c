@@ -27,7 +27,8 @@ static Status search_orders(Task *task, const LearnProblem *problem, double look
     return status == STATUS_OK ? graph_copy(task, &optima.items[0].dag, dag) : status;
 }
 
-/* Gives the problem a start, unless GES refuses it. Small families keep GES quick on any table. */
+/* Gives the problem a start, unless GES refuses it. Small families keep GES quick on any table,
+ * and it makes no restarts, which would use one thread only. */
 static Status sketch(Task *task, LearnProblem *problem) {
     Knowledge knowledge = *problem->knowledge;
     uint32_t most = SKETCH_MOST_PARENTS;
@@ -35,8 +36,7 @@ static Status sketch(Task *task, LearnProblem *problem) {
         if (knowledge.required.parents[node].count > most)
             most = (uint32_t)knowledge.required.parents[node].count;
     knowledge.max_parents = knowledge.max_parents < most ? knowledge.max_parents : most;
-    LearnProblem rough = {
-        problem->view, &knowledge, {&score_bic}, .seed = problem->seed, .effort = 1};
+    LearnProblem rough = {problem->view, &knowledge, {&score_bic}, .seed = problem->seed};
     LearnResult *result;
     ALLOC(task, result, 1);
     Status status = learn_ges(task, &rough, result);
