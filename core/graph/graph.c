@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static size_t lower_bound(const NodeSet *set, Node node) {
+size_t node_set_rank(const NodeSet *set, Node node) {
     size_t low = 0;
     for (size_t high = set->count; low < high;) {
         size_t middle = (low + high) / 2;
@@ -15,12 +15,12 @@ static size_t lower_bound(const NodeSet *set, Node node) {
 }
 
 bool node_set_has(const NodeSet *set, Node node) {
-    size_t at = lower_bound(set, node);
+    size_t at = node_set_rank(set, node);
     return at < set->count && set->items[at] == node;
 }
 
 Status node_set_add(Task *task, NodeSet *set, Node node) {
-    size_t at = lower_bound(set, node);
+    size_t at = node_set_rank(set, node);
     if (at < set->count && set->items[at] == node)
         return STATUS_OK;
     RESERVE(task, set, 1);
@@ -29,8 +29,14 @@ Status node_set_add(Task *task, NodeSet *set, Node node) {
     return STATUS_OK;
 }
 
+Status node_set_add_all(Task *task, NodeSet *set, const NodeSet *more) {
+    for (size_t i = 0; i < more->count; i++)
+        TRY(node_set_add(task, set, more->items[i]));
+    return STATUS_OK;
+}
+
 void node_set_remove(NodeSet *set, Node node) {
-    size_t at = lower_bound(set, node);
+    size_t at = node_set_rank(set, node);
     if (at < set->count && set->items[at] == node)
         memmove(set->items + at, set->items + at + 1, (--set->count - at) * sizeof node);
 }
@@ -45,7 +51,7 @@ Status node_set_copy(Task *task, const NodeSet *set, NodeSet *copy) {
     return STATUS_OK;
 }
 
-static bool node_set_equal(const NodeSet *a, const NodeSet *b) {
+bool node_set_equal(const NodeSet *a, const NodeSet *b) {
     return a->count == b->count &&
            (!a->count || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);
 }

@@ -10,8 +10,13 @@ typedef LIST(Node) NodeSet;
 
 bool node_set_has(const NodeSet *set, Node node);
 Status node_set_add(Task *task, NodeSet *set, Node node);
+Status node_set_add_all(Task *task, NodeSet *set, const NodeSet *more);
 void node_set_remove(NodeSet *set, Node node);
 Status node_set_copy(Task *task, const NodeSet *set, NodeSet *copy);
+bool node_set_equal(const NodeSet *a, const NodeSet *b);
+
+/* How many members are below the node. */
+size_t node_set_rank(const NodeSet *set, Node node);
 
 typedef struct {
     Node from, to;
@@ -25,6 +30,11 @@ typedef enum {
     LINK_BACKWARD,
     LINK_UNDIRECTED
 } Link;
+
+/* The same, as seen from v. */
+static inline Link link_reversed(Link link) {
+    return link == LINK_FORWARD ? LINK_BACKWARD : link == LINK_BACKWARD ? LINK_FORWARD : link;
+}
 
 typedef struct {
     Names names;                              /* borrowed */

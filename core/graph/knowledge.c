@@ -98,19 +98,21 @@ Status knowledge_init(Task *task, Knowledge *knowledge, Names names, const Const
     return bans ? ban_edges(task, knowledge) : STATUS_OK;
 }
 
-bool knowledge_admits(const Knowledge *knowledge, const Graph *dag) {
-    for (Node v = 0; v < dag->names.count; v++) {
-        const NodeSet *parents = &dag->parents[v];
-        size_t required = 0;
-        for (size_t i = 0; i < parents->count; i++) {
-            if (!knowledge_allows(knowledge, parents->items[i], v))
-                return false;
-            required += knowledge_requires(knowledge, parents->items[i], v);
-        }
-        if (parents->count > knowledge->max_parents ||
-            required < knowledge->required.parents[v].count)
+bool knowledge_admits_family(const Knowledge *knowledge, Node child, const NodeSet *parents) {
+    size_t required = 0;
+    for (size_t i = 0; i < parents->count; i++) {
+        if (!knowledge_allows(knowledge, parents->items[i], child))
             return false;
+        required += knowledge_requires(knowledge, parents->items[i], child);
     }
+    return parents->count <= knowledge->max_parents &&
+           required == knowledge->required.parents[child].count;
+}
+
+bool knowledge_admits(const Knowledge *knowledge, const Graph *dag) {
+    for (Node v = 0; v < dag->names.count; v++)
+        if (!knowledge_admits_family(knowledge, v, &dag->parents[v]))
+            return false;
     return true;
 }
 

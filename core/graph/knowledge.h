@@ -44,6 +44,7 @@ static inline bool knowledge_requires(const Knowledge *knowledge, Node parent, N
 
 /* Whether a DAG has every required edge, no banned one, and no family too large. O(n + e). */
 bool knowledge_admits(const Knowledge *knowledge, const Graph *dag);
+bool knowledge_admits_family(const Knowledge *knowledge, Node child, const NodeSet *parents);
 
 /* Directs in place each undirected edge that is allowed one way only, then closes the pog. */
 Status knowledge_orient(Task *task, const Knowledge *knowledge, Graph *pog);

@@ -3,10 +3,12 @@
 
 #include "core/graph/order.h"
 
-static Node last_parent(const NodeSet *parents, const uint32_t *rank) {
+/* The parent that is a child of all the others. If there is none, any will do, since the family
+ * then has a collider with each of them that could come last. */
+static Node last_parent(const Graph *dag, const NodeSet *parents) {
     Node last = parents->items[0];
     for (size_t i = 1; i < parents->count; i++)
-        if (rank[parents->items[i]] > rank[last])
+        if (node_set_has(&dag->parents[parents->items[i]], last))
             last = parents->items[i];
     return last;
 }
@@ -23,15 +25,20 @@ static bool all_compelled(const Graph *dag, const Graph *pog, Node child, Node l
     return false;
 }
 
-static Status label_family(Task *task, const Graph *dag, const uint32_t *rank, Node child,
-                           Graph *pog) {
+Status pog_label_family(Task *task, const Graph *dag, Node child, Graph *pog, bool *changed) {
     const NodeSet *parents = &dag->parents[child];
-    Node last = last_parent(parents, rank);
+    *changed = false;
+    if (parents->count == 0)
+        return STATUS_OK;
+    Node last = last_parent(dag, parents);
     bool all = all_compelled(dag, pog, child, last);
     for (size_t i = 0; i < parents->count; i++) {
-        bool compelled = all || node_set_has(&pog->parents[last], parents->items[i]);
-        TRY(graph_set_link(task, pog, parents->items[i], child,
-                           compelled ? LINK_FORWARD : LINK_UNDIRECTED));
+        Node parent = parents->items[i];
+        bool compelled = all || node_set_has(&pog->parents[last], parent);
+        if (node_set_has(compelled ? &pog->parents[child] : &pog->neighbours[child], parent))
+            continue;
+        *changed = true;
+        TRY(graph_set_link(task, pog, parent, child, compelled ? LINK_FORWARD : LINK_UNDIRECTED));
     }
     return STATUS_OK;
 }
@@ -39,16 +46,11 @@ static Status label_family(Task *task, const Graph *dag, const uint32_t *rank, N
 Status pog_of_dag(Task *task, const Graph *dag, Graph *pog) {
     TRY(graph_require_dag(task, dag));
     Node *order;
-    uint32_t *rank;
     Graph result;
     TRY(graph_order(task, dag, &order));
-    ALLOC_RAW(task, rank, dag->names.count);
     TRY(graph_init(task, &result, dag->names));
-    for (uint32_t i = 0; i < dag->names.count; i++) {
-        rank[order[i]] = i;
-        if (dag->parents[order[i]].count)
-            TRY(label_family(task, dag, rank, order[i], &result));
-    }
+    for (uint32_t i = 0; i < dag->names.count; i++)
+        TRY(pog_label_family(task, dag, order[i], &result, &(bool){false}));
     *pog = result;
     return STATUS_OK;
 }

@@ -9,6 +9,9 @@
  * Chickering's labelling. */
 Status pog_of_dag(Task *task, const Graph *dag, Graph *pog);
 
+/* One step of that: puts the edges into `child` in the pog, which holds those into its parents. */
+Status pog_label_family(Task *task, const Graph *dag, Node child, Graph *pog, bool *changed);
+
 /* Directs edges in place by Meek's four rules until none applies. If the pog has an extension,
  * exactly the edges on which all its extensions agree end up directed. If it has none, nothing
  * fails, and the result may have new colliders, so look for an extension first, not afterwards.

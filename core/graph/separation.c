@@ -106,19 +106,13 @@ Status graph_separation(Task *task, const Graph *graph, const NodeSet *a, const 
     }
 }
 
-static Status add_all(Task *task, NodeSet *set, const NodeSet *more) {
-    for (size_t i = 0; i < more->count; i++)
-        TRY(node_set_add(task, set, more->items[i]));
-    return STATUS_OK;
-}
-
 Status graph_blanket(Task *task, const Graph *graph, Node node, NodeSet *blanket) {
     const NodeSet *children = &graph->children[node];
     TRY(node_set_copy(task, children, blanket));
-    TRY(add_all(task, blanket, &graph->parents[node]));
-    TRY(add_all(task, blanket, &graph->neighbours[node]));
+    TRY(node_set_add_all(task, blanket, &graph->parents[node]));
+    TRY(node_set_add_all(task, blanket, &graph->neighbours[node]));
     for (size_t i = 0; i < children->count; i++)
-        TRY(add_all(task, blanket, &graph->parents[children->items[i]]));
+        TRY(node_set_add_all(task, blanket, &graph->parents[children->items[i]]));
     node_set_remove(blanket, node);
     return STATUS_OK;
 }

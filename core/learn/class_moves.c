@@ -1,11 +1,36 @@
 /* Each node's list of moves. */
 #include "core/learn/class_search.h"
 
+static void moves_consider(Moves *moves, size_t index) {
+    const Move *move = &moves->list.items[index];
+    if (move->gain > moves->top && !move->blocked) {
+        moves->top = move->gain;
+        moves->leader = index;
+    }
+}
+
+void moves_rank(Moves *moves) {
+    moves->top = 0;
+    for (size_t i = 0; i < moves->list.count; i++)
+        moves_consider(moves, i);
+}
+
+void moves_unblock(NodeMoves *own) {
+    for (Moves *moves = own->moves; moves < own->moves + MOVE_KINDS; moves++) {
+        for (size_t i = 0; i < moves->list.count; i++)
+            moves->list.items[i].blocked = false;
+        moves_rank(moves);
+    }
+}
+
+Status stance_score(Task *task, const Stance *stance) {
+    return scorer_additions(task, stance->scorer, stance->node, &stance->parents, stance->scores);
+}
+
 Status stance_offer(const Stance *stance, MoveKind kind, Node from, Score gain) {
     Moves *moves = &stance->moves[kind];
     PUSH(stance->keeper, &moves->list, (Move){gain, kind, {from, stance->node}, stance->clique});
-    if (gain > moves->top)
-        moves->top = gain;
+    moves_consider(moves, moves->list.count - 1);
     return STATUS_OK;
 }
 
@@ -22,13 +47,6 @@ static void touch_contacts(const Stance *stance, Node node, Contact change) {
         }
 }
 
-static bool joins_clique(const Graph *pog, const NodeSet *clique, Node node) {
-    for (size_t i = 0; i < clique->count; i++)
-        if (!graph_adjacent(pog, clique->items[i], node))
-            return false;
-    return true;
-}
-
 static Status stance_grow(Task *task, const Stance *stance, Node member, Stance *grown) {
     NodeSet *clique;
     *grown = *stance;
@@ -40,50 +58,29 @@ static Status stance_grow(Task *task, const Stance *stance, Node member, Stance 
     return node_set_add(task, &grown->parents, member);
 }
 
-/* This stance, and those that add neighbours from the `first` on to its clique. */
-static Status list_stances(Task *task, Lister *lister, const Stance *stance, size_t first) {
-    TRY(task_poll(task));
-    TRY(scorer_additions(task, stance->scorer, stance->node, &stance->parents, stance->scores));
-    TRY(lister(task, stance));
+/* This stance, and those that add neighbours from the `first` on to its clique. Without a lister
+ * they are only counted. */
+static Status list_stances(Task *task, Lister *lister, const Stance *stance, size_t first,
+                           size_t *count) {
     const NodeSet *neighbours = &stance->pog->neighbours[stance->node];
+    if (++*count > 1 + neighbours->count + CLASS_MAX_CLIQUES)
+        return FAIL(task, LIMIT,
+                    "The graph has grown too dense for a search over classes: the neighbours of "
+                    "\"%s\" form over %d cliques. Set max_parents, or use auto.",
+                    stance->pog->names.items[stance->node], CLASS_MAX_CLIQUES);
+    if (lister)
+        TRY(lister(task, stance));
     for (size_t i = first; i < neighbours->count; i++) {
-        if (!joins_clique(stance->pog, stance->clique, neighbours->items[i]))
+        Node member = neighbours->items[i];
+        if ((size_t)stance->contacts[member].in_clique < stance->clique->count)
             continue;
         Stance grown;
-        TRY(stance_grow(task, stance, neighbours->items[i], &grown));
-        touch_contacts(stance, neighbours->items[i], (Contact){.in_clique = 1, .outside = -1});
-        TRY(list_stances(task, lister, &grown, i + 1));
-        touch_contacts(stance, neighbours->items[i], (Contact){.in_clique = -1, .outside = 1});
+        TRY(stance_grow(task, stance, member, &grown));
+        touch_contacts(stance, member, (Contact){.in_clique = 1, .outside = -1});
+        TRY(list_stances(task, lister, &grown, i + 1, count));
+        touch_contacts(stance, member, (Contact){.in_clique = -1, .outside = 1});
     }
     return STATUS_OK;
-}
-
-/* This clique, and those that add neighbours from the `first` on. It gives up past `most`. */
-static size_t count_cliques(const Graph *pog, Node node, NodeSet *clique, size_t first,
-                            size_t most) {
-    const NodeSet *neighbours = &pog->neighbours[node];
-    size_t count = 1;
-    for (size_t i = first; i < neighbours->count && count <= most; i++) {
-        if (!joins_clique(pog, clique, neighbours->items[i]))
-            continue;
-        clique->items[clique->count++] = neighbours->items[i];
-        count += count_cliques(pog, node, clique, i + 1, most - count);
-        clique->count--;
-    }
-    return count;
-}
-
-static Status count_stances(Task *task, const Graph *pog, Node node, size_t *stances) {
-    NodeSet clique = {0};
-    size_t most = 1 + pog->neighbours[node].count + CLASS_MAX_CLIQUES;
-    ALLOC_RAW(task, clique.items, pog->neighbours[node].count);
-    *stances = count_cliques(pog, node, &clique, 0, most);
-    if (*stances <= most)
-        return STATUS_OK;
-    return FAIL(task, LIMIT,
-                "The graph has grown too dense for a search over classes: the neighbours of \"%s\" "
-                "form over %d cliques. Set max_parents, or use auto.",
-                pog->names.items[node], CLASS_MAX_CLIQUES);
 }
 
 static Status list_node(Task *task, void *context, size_t index) {
@@ -93,10 +90,9 @@ static Status list_node(Task *task, void *context, size_t index) {
     NodeMoves *own = &search->nodes[node];
     arena_rewind(&own->arena, (ArenaMark){0});
     *own = (NodeMoves){.arena = own->arena};
-    TRY(count_stances(task, &search->now.pog, node, &own->stances));
     Task keeper = task_using(task, &own->arena);
     Stance stance = {.pog = &search->now.pog,
-                     .knowledge = search->knowledge,
+                     .knowledge = search->now.knowledge,
                      .scorer = search->scorer,
                      .node = node,
                      .clique = &nobody,
@@ -108,7 +104,10 @@ static Status list_node(Task *task, void *context, size_t index) {
     touch_contacts(&stance, node, (Contact){.adjacent = true});
     for (size_t i = 0; i < stance.pog->neighbours[node].count; i++)
         touch_contacts(&stance, stance.pog->neighbours[node].items[i], (Contact){.outside = 1});
-    return list_stances(task, search->lister, &stance, 0);
+    /* Counting first makes a refusal quick. */
+    if (stance.pog->neighbours[node].count > (size_t)__builtin_ctz(CLASS_MAX_CLIQUES))
+        TRY(list_stances(task, NULL, &stance, 0, &(size_t){0}));
+    return list_stances(task, search->lister, &stance, 0, &own->stances);
 }
 
 Status class_search_refresh(Task *task, ClassSearch *search) {

@@ -6,6 +6,8 @@
  * when they change. Only the check for cycles looks further, and it is left until a move leads. */
 #pragma once
 
+#include "core/graph/class.h"
+#include "core/graph/edges.h"
 #include "core/learn/learn.h"
 #include "core/score/scorer.h"
 
@@ -25,12 +27,17 @@ typedef struct {
     MoveKind kind;
     Edge edge;
     const NodeSet *clique; /* the neighbours of edge.to that become its parents */
+    bool blocked;          /* for now: by a path, or because its pair is barred */
 } Move;
 
 typedef struct {
     LIST(Move) list;
-    Score top; /* no gain in the list is higher */
+    Score top;     /* the highest gain of those not blocked, or 0 */
+    size_t leader; /* the first move with that gain */
 } Moves;
+
+/* Finds the leader again, after moves have changed. */
+void moves_rank(Moves *moves);
 
 /* How another node stands to the one whose moves are being listed. */
 typedef struct {
@@ -45,8 +52,8 @@ typedef struct {
     Scorer *scorer;
     Node node;
     const NodeSet *clique;
-    NodeSet parents;   /* the pog's and the clique */
-    Score *scores;     /* as scorer_additions gives them, and scores[node] is the family's own */
+    NodeSet parents; /* the pog's and the clique */
+    Score *scores;   /* after stance_score: by added parent, and scores[node] is the family's own */
     Contact *contacts; /* by node */
     Task *keeper;      /* whose arena holds the lists */
     Moves *moves;      /* by kind */
@@ -55,6 +62,7 @@ typedef struct {
 /* Offers the stance's moves. It may look at the node's neighbours and children, and their edges. */
 typedef Status Lister(Task *task, const Stance *stance);
 
+Status stance_score(Task *task, const Stance *stance);
 Status stance_offer(const Stance *stance, MoveKind kind, Node from, Score gain);
 
 /* Whether the knowledge allows one more parent, `from`, and the pog does not join the two yet. */
@@ -71,28 +79,26 @@ static inline bool stance_gains_by(const Stance *stance, Node from) {
            stance->scores[from] > stance->scores[stance->node] && stance_may_add(stance, from);
 }
 
-/* A class, with the DAG in it that the moves have led to. It owns its memory. */
 typedef struct {
-    Arena arena;
-    Graph dag, pog;
-    Score score;
-} Class;
-
-typedef struct {
-    Arena arena;
     Moves moves[MOVE_KINDS];
+    Arena arena;
     size_t stances;
+    bool overstated; /* some of its additions may be gone: list them again before making one */
 } NodeMoves;
 
+void moves_unblock(NodeMoves *own);
+
 typedef struct {
-    const Knowledge *knowledge;
     Scorer *scorer;
     Lister *lister;
     Class now;
+    Score score; /* of now.dag */
     NodeMoves *nodes;
     NodeSet stale; /* nodes whose moves must be listed again */
+    uint64_t
+        *watchers; /* by node, a bit set: the nodes with a move that a path through it blocks */
     uint64_t work; /* how many stances have been listed */
-    Edge barred;   /* a pair that no move may join, or two NODE_NONE */
+    Edge barred;
 } ClassSearch;
 
 /* Starts from the problem's start graph, or else its required edges. Free the search even if this
@@ -104,14 +110,41 @@ void class_search_free(ClassSearch *search);
 /* Brings every node's moves up to date. LIMIT past CLASS_MAX_CLIQUES. Parallel. */
 Status class_search_refresh(Task *task, ClassSearch *search);
 
-/* Goes to the class of `dag`, whose score is given. O(n + e). */
-Status class_search_go(Task *task, ClassSearch *search, const Graph *dag, Score score);
+/* From now on no move may join this pair, and only this one. Two NODE_NONE bar nothing. */
+void class_search_bar(ClassSearch *search, Edge pair);
 
-/* The DAG that a move leads to and its score, which is SCORE_NONE if the move is a contradiction.
- * O(n + e d²). */
-Status class_search_try(Task *task, const ClassSearch *search, const Move *move, Graph *dag,
-                        Score *score);
+/* The way to another DAG, with that DAG's score: SCORE_NONE if it is a contradiction. */
+typedef struct {
+    NewFamilies families;
+    Score score;
+} ClassStep;
+
+/* The move must close no cycle. The time goes by the undirected parts at its two ends. */
+Status class_step_by_move(Task *task, const ClassSearch *search, const Move *move, ClassStep *step);
+
+/* O(n + e). The step borrows from the DAG. */
+Status class_step_to_dag(Task *task, const ClassSearch *search, const Graph *dag, ClassStep *step);
+
+Status class_search_take(Task *task, ClassSearch *search, const ClassStep *step,
+                         LinkChanges *changes);
+
+/* Goes to a DAG that the knowledge admits. O(n + e). */
+Status class_search_go(Task *task, ClassSearch *search, const Graph *dag);
+
+typedef struct {
+    Edge edge;
+    Score gain; /* 0 if no move was left */
+    LinkChanges changes;
+} MoveMade;
 
 /* Makes the best move that raises the score, of the first kind that has one; a tie goes to the
- * lower node. `made->gain` is 0 if there is none, and its clique lasts until the next step. */
-Status class_search_step(Task *task, ClassSearch *search, Move *made);
+ * lower node. It leaves scratch in the task's arena. */
+Status class_search_step(Task *task, ClassSearch *search, MoveMade *made);
+
+Status cycles_init(Task *task, ClassSearch *search);
+
+/* Blocks those moves of the leader's kind, node and clique that would close a cycle. O(n + e). */
+Status cycles_block(Task *task, ClassSearch *search, const Move *leader);
+
+/* Call when a path can no longer leave the node by one of its edges. */
+void cycles_release(ClassSearch *search, Node node);

@@ -2,6 +2,8 @@
  * collider with an existing one, until the score stops rising. It never removes an edge. */
 #include "core/learn/framework.h"
 
+#include <stdlib.h>
+
 #include "core/learn/class_search.h"
 
 /* How many of the clique's members would make a collider with an edge from this node. */
@@ -55,66 +57,77 @@ static Status offer_double_collider(Task *task, const Stance *stance, Node from)
 }
 
 /* A step directs at most one of the node's undirected edges into a collider with the new edge. */
+static bool may_step(const Stance *stance, Node from) {
+    size_t partners = count_partners(stance, from);
+    return (partners == 1 || (partners == 0 && stance->contacts[from].outside == 0)) &&
+           stance_may_add(stance, from);
+}
+
+/* In a dense graph few cliques suit any new edge, and the others need no scores. */
 static Status list_additions(Task *task, const Stance *stance) {
-    Score own = stance->scores[stance->node];
+    bool scored = false;
     for (Node from = 0; from < stance->pog->names.count; from++) {
-        size_t partners = count_partners(stance, from);
-        if (partners <= 1 && stance_gains_by(stance, from))
-            TRY(stance_offer(stance, MOVE_ADD, from, stance->scores[from] - own));
-        if (partners == 1 && stance->contacts[from].outside > 0 && stance_may_add(stance, from))
+        if (!may_step(stance, from))
+            continue;
+        if (!scored)
+            TRY(stance_score(task, stance));
+        scored = true;
+        Score gain = stance->scores[from] - stance->scores[stance->node];
+        if (stance->contacts[from].outside > 0)
             TRY(offer_double_collider(task, stance, from));
+        else if (gain > 0)
+            TRY(stance_offer(stance, MOVE_ADD, from, gain));
     }
     return STATUS_OK;
 }
 
-/* Notes in the step what has changed at this node, and brings `shown` up to date. */
-static Status note_changes(Task *task, const Graph *pog, Node node, Graph *shown,
+static Status note_changes(Task *task, const Graph *pog, const LinkChanges *changes,
                            FrameworkStep *step) {
-    for (int undirected = 0; undirected < 2; undirected++) {
-        const NodeSet *others = undirected ? &pog->neighbours[node] : &pog->children[node];
-        Link link = undirected ? LINK_UNDIRECTED : LINK_FORWARD;
-        for (size_t i = 0; i < others->count; i++) {
-            if (graph_link(shown, node, others->items[i]) == link)
-                continue;
-            EdgeList *changes = undirected ? &step->undirected : &step->directed;
-            PUSH(task, changes, (Edge){node, others->items[i]});
-            TRY(graph_set_link(task, shown, node, others->items[i], link));
-        }
+    RESERVE(task, &step->directed, 1);
+    RESERVE(task, &step->undirected, 1);
+    for (size_t i = 0; i < changes->count; i++) {
+        Edge edge = changes->items[i].pair;
+        if (graph_link(pog, edge.from, edge.to) == LINK_UNDIRECTED)
+            PUSH(task, &step->undirected, edge_pair(edge));
+        else
+            PUSH(task, &step->directed, edge);
     }
+    qsort(step->directed.items, step->directed.count, sizeof(Edge), edge_compare);
+    qsort(step->undirected.items, step->undirected.count, sizeof(Edge), edge_compare);
     return STATUS_OK;
 }
 
-static Status note_step(Task *task, const ClassSearch *search, const Move *move, Graph *shown,
+static Status note_step(Task *task, const ClassSearch *search, const MoveMade *move,
                         FrameworkSteps *steps) {
     const Graph *pog = &search->now.pog;
     const NodeSet *parents = &pog->parents[move->edge.to];
-    FrameworkStep step = {.edge = move->edge, .gain = move->gain, .score = search->now.score};
+    FrameworkStep step = {.edge = move->edge, .gain = move->gain, .score = search->score};
     for (size_t i = 0; i < parents->count; i++)
         if (parents->items[i] != move->edge.from &&
             !graph_adjacent(pog, parents->items[i], move->edge.from))
             PUSH(task, &step.collides_with, parents->items[i]);
-    for (size_t i = 0; i < search->stale.count; i++)
-        TRY(note_changes(task, pog, search->stale.items[i], shown, &step));
+    TRY(note_changes(task, pog, &move->changes, &step));
     PUSH(task, &steps->list, step);
     return STATUS_OK;
 }
 
 static Status add_edges(Task *task, const LearnProblem *problem, ClassSearch *search,
                         LearnResult *result) {
+    SCOPED_ARENA scratch = {0};
+    Task stepper = task_using(task, &scratch);
     FrameworkSteps *steps;
-    Graph shown;
     TRY(class_search_init(task, search, problem, list_additions));
-    TRY(graph_copy(task, &search->now.pog, &shown));
     ALLOC(task, steps, 1);
     result->steps = steps;
-    for (Move move;;) {
-        TRY(class_search_step(task, search, &move));
+    for (MoveMade move;;) {
+        arena_rewind(&scratch, (ArenaMark){0});
+        TRY(class_search_step(&stepper, search, &move));
         if (move.gain == 0)
             return graph_copy(task, &search->now.dag, &result->dag);
-        TRY(note_step(task, search, &move, &shown, steps));
+        TRY(note_step(task, search, &move, steps));
         /* The number of edges to come is unknown, but it is seldom far above that of the nodes. */
         double added = (double)steps->list.count;
-        task_progress(task, added / (added + shown.names.count / 2.0));
+        task_progress(task, added / (added + problem->view->names.count / 2.0));
     }
 }
 

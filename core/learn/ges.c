@@ -1,7 +1,6 @@
 /* Greedy equivalence search (Chickering), with the changes of Nazaret and Blei's XGES: a removal or
  * a reversal goes before any addition, and at the end each edge in turn is taken out by force, to
  * see whether the search does better without it. */
-#include "core/graph/edges.h"
 #include "core/learn/class_search.h"
 
 enum {
@@ -35,6 +34,7 @@ static Status offer_reversal(Task *task, const Stance *stance, Node child) {
 
 static Status list_moves(Task *task, const Stance *stance) {
     const NodeSet *children = &stance->pog->children[stance->node];
+    TRY(stance_score(task, stance));
     Score own = stance->scores[stance->node];
     TRY(offer_removals(task, stance));
     for (size_t i = 0; i < children->count; i++)
@@ -46,10 +46,12 @@ static Status list_moves(Task *task, const Stance *stance) {
 }
 
 static Status climb(Task *task, ClassSearch *search) {
-    Move made;
-    do
+    ArenaMark mark = arena_mark(task->arena);
+    MoveMade made;
+    do {
         TRY(class_search_step(task, search, &made));
-    while (made.gain > 0);
+        arena_rewind(task->arena, mark);
+    } while (made.gain > 0);
     return STATUS_OK;
 }
 
@@ -66,34 +68,40 @@ static const Move *gentlest_removal(const ClassSearch *search, Edge pair) {
     return best;
 }
 
-/* Climbs without the edge, and goes back unless that ends higher. */
-static Status challenge_edge(Task *task, ClassSearch *search, Edge pair) {
+/* Climbs without the edge, and goes back to `best`, where the search is now, unless that ends
+ * higher. */
+static Status challenge_edge(Task *task, ClassSearch *search, Edge pair, const Graph *best) {
     TRY(class_search_refresh(task, search));
     const Move *removal = gentlest_removal(search, pair);
     if (!removal)
         return STATUS_OK;
-    Graph before, without;
-    Score score_before = search->now.score, score;
-    TRY(class_search_try(task, search, removal, &without, &score));
-    if (score == SCORE_NONE)
+    Score best_score = search->score;
+    ClassStep step;
+    TRY(class_step_by_move(task, search, removal, &step));
+    if (step.score == SCORE_NONE)
         return STATUS_OK;
-    TRY(graph_copy(task, &search->now.dag, &before));
-    TRY(class_search_go(task, search, &without, score));
-    search->barred = edge_pair(pair);
+    TRY(class_search_take(task, search, &step, &(LinkChanges){0}));
+    class_search_bar(search, pair);
     TRY(climb(task, search));
-    search->barred = (Edge){NODE_NONE, NODE_NONE};
-    if (search->now.score > score_before)
-        return climb(task, search);
-    return class_search_go(task, search, &before, score_before);
+    class_search_bar(search, (Edge){NODE_NONE, NODE_NONE});
+    return search->score > best_score ? climb(task, search) : class_search_go(task, search, best);
 }
 
 static Status challenge_edges(Task *task, ClassSearch *search, double most_work) {
     EdgeList edges;
+    Graph best;
+    Score best_score = SCORE_NONE;
     TRY(graph_directed_edges(task, &search->now.dag, &edges));
+    ArenaMark before_best = arena_mark(task->arena), mark = before_best;
     for (size_t i = 0; i < edges.count && (double)search->work < most_work; i++) {
-        ArenaMark mark = arena_mark(task->arena);
         task_progress(task, (double)search->work / most_work);
-        TRY(challenge_edge(task, search, edges.items[i]));
+        if (search->score > best_score) {
+            best_score = search->score;
+            arena_rewind(task->arena, before_best);
+            TRY(graph_copy(task, &search->now.dag, &best));
+            mark = arena_mark(task->arena);
+        }
+        TRY(challenge_edge(task, search, edges.items[i], &best));
         arena_rewind(task->arena, mark);
     }
     return STATUS_OK;
@@ -104,8 +112,8 @@ static Status search_classes(Task *task, const LearnProblem *problem, ClassSearc
     TRY(class_search_init(task, search, problem, list_moves));
     TRY(climb(task, search));
     double most_work = (double)search->work * (1 + CLIMBS_FOR_UNIT_EFFORT * problem->effort);
-    for (Score last = SCORE_NONE; search->now.score > last;) {
-        last = search->now.score;
+    for (Score last = SCORE_NONE; search->score > last;) {
+        last = search->score;
         TRY(challenge_edges(task, search, most_work));
     }
     return graph_copy(task, &search->now.dag, dag);
