@@ -81,7 +81,7 @@ components:
     LastRow:
       name: last_row
       in: query
-      description: "`keep` accepts a CSV's last row even if it looks like totals."
+      description: "`keep` accepts a CSV's last row even if it looks like totals or a note."
       schema: { enum: [check, keep], default: check }
   responses:
     Problem:

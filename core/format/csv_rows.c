@@ -1,9 +1,7 @@
 #include "core/format/csv_rows.h"
 
-#include "core/table/notation.h"
-#include "core/table/number.h"
+#include "core/format/csv_strays.h"
 #include "core/table/spelling.h"
-#include "core/table/treatment.h"
 
 #define NO_COLUMN UINT32_MAX
 
@@ -13,8 +11,9 @@ typedef struct {
     Upload *upload;
     LIST(uint32_t) columns; /* by field; a field without a name has none */
     size_t header_width;
-    size_t least, most; /* fields in a row */
-    size_t blank_lines; /* with separators, which could have been meant as rows */
+    size_t least, most;     /* fields in a row */
+    size_t blank_lines;     /* that could have been meant as rows */
+    size_t swallowing_line; /* of the first row whose quotes seem to hold other rows, or 0 */
 } Import;
 
 static Status decode(Task *task, void *reader, Bytes field, Bytes *value) {
@@ -141,82 +140,49 @@ static Status read_row(Task *task, Import *import) {
     return STATUS_OK;
 }
 
+/* The dashes that sqlcmd, sqlite3 and Markdown put under the names. */
+static bool is_rule(const CsvReader *reader) {
+    size_t longest = 0;
+    for (size_t i = 0; i < reader->fields.count; i++) {
+        Bytes field = spelling_trim(reader->fields.items[i]);
+        for (size_t at = 0; at < field.size; at++)
+            if (field.data[at] != '-' && field.data[at] != ':')
+                return false;
+        longest = field.size > longest ? field.size : longest;
+    }
+    return longest > 2;
+}
+
+/* Two stray quotes in one column, such as ditto marks, make one valid row of all between them. */
+static bool swallows_rows(const CsvReader *reader) {
+    size_t breaks = reader->last_line - reader->line, separators = 0;
+    for (size_t i = 0; breaks && i < reader->fields.count; i++)
+        for (size_t at = 0; at < reader->fields.items[i].size; at++)
+            separators += reader->fields.items[i].data[at] == reader->separator;
+    return separators && separators == breaks * (reader->fields.count - 1);
+}
+
 static Status read_body(Task *task, Import *import) {
     CsvReader *reader = &import->reader;
+    size_t empty = 0; /* lines since the last row: in a table of one column, they may be cells */
     for (;;) {
         TRY(csv_next(task, reader));
         if (!reader->fields.count)
             return STATUS_OK;
-        if (is_blank(reader))
+        if (is_blank(reader)) {
             import->blank_lines += reader->fields.count > 1;
-        else
+            empty += import->most == 1;
+        } else if (import->upload->sheet.rows || !is_rule(reader)) {
             TRY(at_line(task, reader, read_row(task, import)));
+            import->blank_lines += empty;
+            empty = 0;
+            if (!import->swallowing_line && swallows_rows(reader))
+                import->swallowing_line = reader->line;
+        }
     }
 }
 
-/* Two files that were joined leave the second's header among the rows. Names of one letter may
- * well be values too. */
-static Status refuse_second_header(Task *task, const Upload *upload) {
-    const Sheet *sheet = &upload->sheet;
-    uint32_t *codes;
-    size_t longest = 0;
-    ALLOC(task, codes, sheet->columns.count);
-    for (size_t i = 0; i < sheet->columns.count; i++) {
-        Bytes name = bytes_of(sheet->columns.items[i].name);
-        codes[i] = interner_find(&sheet->columns.items[i].spellings, name);
-        longest = name.size > longest ? name.size : longest;
-        if (codes[i] == INTERNER_ABSENT)
-            return STATUS_OK;
-    }
-    for (size_t row = 0; longest > 1 && sheet->columns.count > 1 && row < sheet->rows; row++) {
-        size_t same = 0;
-        while (same < sheet->columns.count &&
-               sheet_code(&sheet->columns.items[same], row) == codes[same])
-            same++;
-        if (same < sheet->columns.count)
-            continue;
-        error_set(task->error, "The row repeats the header. Remove it or, if the first line is a "
-                               "row too, put the columns' names above it.");
-        places_blame(task, &upload->places, row);
-        return STATUS_INVALID;
-    }
-    return STATUS_OK;
-}
-
-/* A word for totals that no other row has, with nothing but numbers beside it. */
-static Status find_totals(Task *task, const Sheet *sheet, bool *found) {
-    static const char *const words[] = {"total",  "totals", "grand total", "sum",   "summe",
-                                        "gesamt", "totale", "totaal",      "total:"};
-    size_t last = sheet->rows - 1, labels = 0;
-    *found = false;
-    for (size_t i = 0; i < sheet->columns.count; i++) {
-        const SheetColumn *column = &sheet->columns.items[i];
-        Bytes cell = sheet_cell(column, last);
-        if (cell.size == 0 || number_parse(cell, &(Number){0}) || notation_fits_any(cell))
-            continue;
-        TRY(spelling_key(task, cell, true, &cell));
-        if (labels++ || words_find(WORDS_OF(words), cell) == COUNT_OF(words) ||
-            sheet_find(sheet, column, sheet_code(column, last)) < last)
-            return STATUS_OK;
-    }
-    *found = labels;
-    return STATUS_OK;
-}
-
-static Status refuse_totals(Task *task, const Upload *upload) {
-    bool found = false;
-    if (upload->sheet.rows > 2 && upload->sheet.columns.count > 1)
-        TRY(find_totals(task, &upload->sheet, &found));
-    if (!found)
-        return STATUS_OK;
-    error_set(task->error, "The last row looks like the totals of the others. Remove it or, if it "
-                           "is a record, add ?last_row=keep.");
-    places_blame(task, &upload->places, upload->sheet.rows - 1);
-    return STATUS_INVALID;
-}
-
-Status csv_read_rows(Task *task, Window *window, CsvShape *shape, bool keep_totals,
-                     Upload *upload) {
+Status csv_read_rows(Task *task, Window *window, CsvShape *shape, bool keep_last, Upload *upload) {
     TRY(csv_shape_find(task, window, shape));
     Import import = {{*window, shape->separator}, shape, upload};
     upload->places.unit = "Line";
@@ -226,6 +192,11 @@ Status csv_read_rows(Task *task, Window *window, CsvShape *shape, bool keep_tota
     if (import.blank_lines)
         TRY(notes_add(task, &upload->notes, "Rows with no value at all were skipped: %zu.",
                       import.blank_lines));
-    TRY(refuse_second_header(task, upload));
-    return keep_totals ? STATUS_OK : refuse_totals(task, upload);
+    if (import.swallowing_line)
+        TRY(notes_add(
+            task, &upload->notes,
+            "A quoted value that opens on line %zu spans lines that look like rows of "
+            "their own. If the quote is a stray one, remove it and upload the file again.",
+            import.swallowing_line));
+    return csv_strays_check(task, upload, keep_last);
 }

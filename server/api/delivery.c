@@ -26,7 +26,7 @@ json_t *notes_json(const Notes *first, const Notes *second) {
 
 typedef struct {
     CsvShape shape;
-    bool keeps_totals;
+    bool keeps_last_row;
     Notation notation;
 } Options;
 
@@ -41,7 +41,7 @@ static Status read_options(Call *call, Options *options) {
     TRY(call_choice_parameter(call, "last_row", WORDS_OF(last_rows), &last_row));
     TRY(call_integer_parameter(call, "header", 1, 1000, &header));
     options->shape = (CsvShape){"\0,;\t|"[separator], (size_t)header};
-    options->keeps_totals = last_row;
+    options->keeps_last_row = last_row;
     return STATUS_OK;
 }
 
@@ -91,7 +91,7 @@ Status delivery_read(Call *call, Dialect inherited, json_t **variables, Delivery
         TRY(variables ? rows_read_json_dataset(call, &window, &delivery->upload, variables)
                       : rows_read_json(call, &window, &delivery->upload));
     } else {
-        TRY(csv_read_rows(call->task, &window, &options.shape, options.keeps_totals,
+        TRY(csv_read_rows(call->task, &window, &options.shape, options.keeps_last_row,
                           &delivery->upload));
     }
     delivery->charset = call_parameter(call, "charset");

@@ -41,6 +41,10 @@ SHAPES = {
     "padded title": "Clinic export,,\n,,\n" + CLEAN,
     "details": "Exported,2024-01-31\nWard,3\n\n" + CLEAN,
     "title with a comma": "Ward 3, March\n" + CLEAN.replace(",", ";"),
+    "dashes under the names": CLEAN.replace("\n", "\n---,------,-----\n", 1),
+    "markdown": "".join(
+        f"| {line.replace(',', ' | ')} |\n" for line in [LINES[0], "--:,:--,---", *LINES[1:]]
+    ),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "json": json.dumps({"rows": ROWS}, indent=2),
     "json array": json.dumps(ROWS),
@@ -93,6 +97,9 @@ def test_an_index_is_stored_and_is_no_variable(api, text):
         ("A,,B\nx,y,z\n", 422, "no name"),
         (CLEAN + CLEAN, 422, "Line 6: The row repeats the header"),
         (CLEAN + "Total,,126\n", 422, "Line 6: The last row looks like the totals"),
+        (CLEAN + ",,\nWard 3,,\nPage 1,,\n", 422, "Line 7: The row looks like a note"),
+        (CLEAN + "Source: ward,,\n", 422, "Line 6: The row looks like a note"),
+        (CLEAN + "Printed on Monday,,\n", 422, "Line 6: The row looks like a note"),
         (CLEAN.replace("\n", ""), 422, "--data-binary"),
         ("", 422, "empty"),
         (f"```csv\n{CLEAN}```\n", 422, "code fence"),
@@ -130,6 +137,24 @@ def test_options_settle_what_a_file_leaves_open(api):
     assert states(api.post("/v1/datasets?separator=comma", "a;b\n1;2\n")) == {"a;b": ["1;2"]}
     assert states(api.post("/v1/datasets", 'A,B\n5",x\n')) == {"A": ['5"'], "B": ["x"]}
     api.refused(422, "auto|fold|keep", "POST", "/v1/datasets?case=upper", CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("text", "rows", "words"),
+    [
+        ("\n".join(LINES[1:]), 3, "looks like a row"),
+        ("q1,q2\nHow old?,How ill?\n1,2\n2,NA\n3,1\n", 4, "second line of the header"),
+        ('A,B,C\nx,y,z\nx,",z\nx,y,z\nx,",z\n', 2, "opens on line 3"),
+        ("A\nx\n\ny\n\n\n", 2, "skipped: 1."),
+        ("0,1,2\n1,0,2\n0,0,1\n", 2, None),
+        ('A,B,C\nx,"one,\ntwo",z\n', 1, None),
+        (CLEAN + ",not known,\n", 5, None),
+    ],
+)
+def test_a_doubtful_line_is_pointed_out(api, text, rows, words):
+    dataset = api.post("/v1/datasets", text)
+    assert dataset["rows"] == rows
+    assert [words in warning for warning in dataset["warnings"]] == [True] * bool(words)
 
 
 def test_gzip(api):
