@@ -67,11 +67,8 @@ Status call_add_header(Call *call, const char *name, const char *value) {
 }
 
 Status call_add_location(Call *call, const char *collection) {
-    if (!call->exchange)
-        return STATUS_OK;
-    Task lasting = task_using(call->task, &call->exchange->arena);
     Text location = {0};
-    TRY(text_printf(&lasting, &location, "%s/%s", collection, call->id));
+    TRY(text_printf(call->task, &location, "%s/%s", collection, call->id));
     return call_add_header(call, "Location", location.items);
 }
 

@@ -97,7 +97,12 @@ Status exchange_read(Task *task, Exchange *exchange, Bytes *piece) {
 
 Status exchange_add_header(Task *task, Exchange *exchange, const char *name, const char *value) {
     Task lasting = task_using(task, &exchange->arena);
-    PUSH(&lasting, &exchange->headers, (Field){name, value});
+    TRY(string_copy(&lasting, bytes_of(value), &value));
+    Field *earlier = fields_find(&exchange->headers, name);
+    if (earlier)
+        earlier->value = value;
+    else
+        PUSH(&lasting, &exchange->headers, (Field){name, value});
     return STATUS_OK;
 }
 

@@ -72,7 +72,7 @@ Status exchange_read(Task *task, Exchange *exchange, Bytes *piece);
 /* The error for a body past `body_limit`. */
 Status exchange_refuse_size(Task *task, const Exchange *exchange);
 
-/* The strings must last as long as the exchange. */
+/* Copies the value, but not the name. It replaces an earlier header of that name. */
 Status exchange_add_header(Task *task, Exchange *exchange, const char *name, const char *value);
 
 /* Sends a piece of the reply, waiting for room unless it is the first. */

@@ -4,11 +4,16 @@
 #include <strings.h>
 #include <unistr.h>
 
-const char *request_header(const Request *request, const char *name) {
-    for (size_t i = 0; i < request->headers.count; i++)
-        if (strcasecmp(request->headers.items[i].name, name) == 0)
-            return request->headers.items[i].value;
+Field *fields_find(const FieldList *fields, const char *name) {
+    for (size_t i = 0; i < fields->count; i++)
+        if (strcasecmp(fields->items[i].name, name) == 0)
+            return &fields->items[i];
     return NULL;
+}
+
+const char *request_header(const Request *request, const char *name) {
+    const Field *header = fields_find(&request->headers, name);
+    return header ? header->value : NULL;
 }
 
 Status url_decode(Task *task, Bytes encoded, const char **decoded) {

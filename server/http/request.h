@@ -16,6 +16,7 @@ typedef struct {
 } Request;
 
 /* By name in any letter case. NULL if absent. */
+Field *fields_find(const FieldList *fields, const char *name);
 const char *request_header(const Request *request, const char *name);
 
 /* Decodes percent escapes into a copy. A NUL or invalid UTF-8 is STATUS_MALFORMED. */
