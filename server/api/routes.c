@@ -39,7 +39,7 @@ Status routes_match(Task *task, const Request *request, Match *match) {
             }
             size_t used = strlen(match->methods);
             snprintf(match->methods + used, sizeof match->methods - used, "%s%s", used ? ", " : "",
-                     route->method);
+                     strcmp(route->method, "GET") == 0 ? "GET, HEAD" : route->method);
         }
     if (match->methods[0])
         return FAIL(task, WRONG_METHOD, "%s takes %s, not %s.", request->path, match->methods,

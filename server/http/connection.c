@@ -13,6 +13,7 @@ enum {
     DOWNLOAD_BLOCK = 128 << 10,
     EVENT_BLOCK = 8 << 10,
     HEARTBEAT_SECONDS = 15,
+    JOINED_AT_MOST = 256, /* bytes of a repeated header, each repeat of which is a new copy */
 };
 
 /* Closing on a client that is still sending can lose it the reply, so a refused body is read to
@@ -25,11 +26,27 @@ typedef struct {
     Status status;
 } Copier;
 
-static Status copy_field(Task *task, FieldList *list, const char *name, const char *value) {
+static Status copy_field(Task *task, FieldList *list, const char *name, Bytes value) {
     Field field;
     TRY(string_copy(task, bytes_of(name), &field.name));
-    TRY(string_copy(task, bytes_of(value ? value : ""), &field.value));
+    TRY(string_copy(task, value, &field.value));
     PUSH(task, list, field);
+    return STATUS_OK;
+}
+
+/* In HTTP a value has no white space at its end, and a repeated header is one list. Neither holds
+ * for what libmicrohttpd gives. */
+static Status copy_header(Task *task, FieldList *headers, const char *name, Bytes value) {
+    while (value.size && strchr(" \t", value.data[value.size - 1]))
+        value.size--;
+    Field *earlier = fields_find(headers, name);
+    if (!earlier)
+        return copy_field(task, headers, name, value);
+    if (strlen(earlier->value) > JOINED_AT_MOST)
+        return STATUS_OK;
+    Text joined = {0};
+    TRY(text_printf(task, &joined, "%s, %.*s", earlier->value, (int)value.size, value.data));
+    earlier->value = joined.items;
     return STATUS_OK;
 }
 
@@ -37,8 +54,10 @@ static enum MHD_Result copy_value(void *context, enum MHD_ValueKind kind, const 
                                   const char *value) {
     Copier *copier = context;
     Request *request = copier->request;
-    FieldList *list = kind == MHD_HEADER_KIND ? &request->headers : &request->parameters;
-    copier->status = copy_field(&copier->task, list, name, value);
+    Bytes text = bytes_of(value ? value : "");
+    copier->status = kind == MHD_HEADER_KIND
+                         ? copy_header(&copier->task, &request->headers, name, text)
+                         : copy_field(&copier->task, &request->parameters, name, text);
     return copier->status == STATUS_OK ? MHD_YES : MHD_NO;
 }
 

@@ -128,3 +128,26 @@ def test_a_large_body_is_refused_by_its_length_or_as_it_comes(daemon):
 def test_the_served_contract_is_the_one_in_the_tree(api):
     assert api.get("/openapi.yaml") == (ROOT / "openapi.yaml").read_text()
     assert api.get("/schema/jobs.json") == json.loads((ROOT / "schema/jobs.json").read_text())
+
+
+def test_headers_are_read_as_http_defines_them(api):
+    connection, body = api.connect(), b'{"graph": {}}'
+    connection.putrequest("POST", "/v1/graphs/pog")
+    connection.putheader("Content-Length", len(body))
+    connection.putheader("Content-Encoding", "identity \t")
+    connection.putheader("Prefer", "return=minimal")
+    connection.putheader("prefer", "respond-async")
+    connection.endheaders(body)
+    assert connection.getresponse().status == 202
+    connection.close()
+
+
+def test_head_is_get_without_the_body(daemon):
+    api = daemon.api
+    api.check = None
+    api.post("/v1/datasets?id=d", TABLE + "yes,no\n" * 200_000)
+    api.post("/v1/sessions?id=s", {"dataset": "d"})
+    assert api.send("PUT", "/healthz").headers["Allow"] == "GET, HEAD"
+    for path in ["/v1/datasets/d/rows", "/v1/sessions/s/events", "/healthz"]:
+        assert api.ok("HEAD", path).data == b""
+    assert api.get("/v1/datasets/d")["rows"] == 200_002
