@@ -13,6 +13,7 @@ from harness.client import Client, Reply
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("POGD", ROOT / "build/pogd")).resolve()
+SANITIZED = BINARY.exists() and b"san_init" in BINARY.read_bytes()
 
 
 class Daemon:

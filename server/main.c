@@ -148,8 +148,12 @@ static Status start(Task *task, Daemon *daemon) {
     TRY(service_new(task, options->db, options->threads, &daemon->service));
     TRY(datasets_sweep(task, daemon->service));
     TRY(api_new(task, daemon->service, &daemon->access, &daemon->api));
-    HttpOptions http = {(const struct sockaddr *)&options->address, certificate.items, key.items,
-                        options->timeout, api_handler(daemon->api)};
+    HttpOptions http = {(const struct sockaddr *)&options->address,
+                        certificate.items,
+                        key.items,
+                        options->timeout,
+                        options->memory,
+                        api_handler(daemon->api)};
     return http_start(task, &daemon->loop, &http, &daemon->http);
 }
 

@@ -13,7 +13,7 @@ enum {
 
 size_t body_limit(const Route *route) {
     if (route->body == BODY_NONE)
-        return LIMIT_JSON_BODY;
+        return route->schema ? LIMIT_JSON_BODY : LIMIT_UNUSED_BODY;
     return route->body == BODY_FILE ? LIMIT_FILE_BODY : LIMIT_STREAMED_BODY;
 }
 
@@ -115,7 +115,8 @@ static void begin_digest(Body *body) {
 
 static Status begin_inflating(Task *task, Body *body) {
     const char *encoding = call_header(body->call, "Content-Encoding");
-    if (!encoding || strcasecmp(encoding, "identity") == 0)
+    if (!encoding || strcasecmp(encoding, "identity") == 0 ||
+        body_limit(body->call->route) == LIMIT_UNUSED_BODY)
         return STATUS_OK;
     if (strcasecmp(encoding, "gzip") != 0)
         return FAIL(task, UNSUPPORTED, "The only Content-Encoding known here is gzip.");
@@ -132,12 +133,10 @@ static Status read_whole(Task *task, Body *body, Bytes *whole) {
             end_digest(body);
         return STATUS_OK;
     }
-    Text text = {0};
-    while (whole->size) {
-        TRY(text_append(task, &text, *whole));
-        TRY(read_piece(task, body, whole));
+    for (Bytes piece = *whole; piece.size;) {
+        TRY(exchange_keep(task, body->call->exchange, piece, whole));
+        TRY(read_piece(task, body, &piece));
     }
-    *whole = text_bytes(&text);
     return STATUS_OK;
 }
 

@@ -19,7 +19,8 @@ typedef struct Body {
 
 size_t body_limit(const Route *route);
 
-/* Makes it the call's reader. Unless the route streams, reads all of it into call->bytes. */
+/* Makes it the call's reader. Unless the route streams, reads all of it into call->bytes,
+ * which then last as long as the exchange. */
 Status body_open(Call *call, Body *body);
 
 /* Reads to the end, after which the origin's digest is complete. */

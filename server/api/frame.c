@@ -159,16 +159,11 @@ static Status answer(Visit *visit, Call *call, Body *body) {
         call->bytes = visit->body;
     else
         TRY(body_open(call, body));
+    visit->body = call->bytes;
     TRY(call_is_job(call) ? call_start_job(call) : frame_run(call));
     if (call->route->events)
         return feeds_subscribe(visit->api->feeds, call);
     return call_flush(call, text_bytes(&call->output), REPLY_COMPLETE);
-}
-
-Status visit_keep_body(Visit *visit, Call *call) {
-    Task lasting = task_using(call->task, &visit->exchange->arena);
-    visit->body.size = call->bytes.size;
-    return string_copy(&lasting, call->bytes, &visit->body.data);
 }
 
 void visit_serve(void *context) {
@@ -183,7 +178,7 @@ void visit_serve(void *context) {
     frame.origin.actor = visit->actor;
     frame.call.exchange = exchange;
     Status status = answer(visit, &frame.call, &body);
-    if (frame.call.deferred && (status = visit_keep_body(visit, &frame.call)) == STATUS_OK) {
+    if (frame.call.deferred) {
         visit_submit(visit, LANE_SLOW);
     } else if (status != STATUS_OK && !frame.call.flushed) {
         visit_refuse(visit, status, &frame.error);

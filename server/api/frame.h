@@ -39,9 +39,6 @@ Status frame_run(Call *call);
 /* Has the visit served on a lane, or refuses it if too many wait there. */
 void visit_submit(Visit *visit, Lane lane);
 
-/* Keeps the call's body in the visit. */
-Status visit_keep_body(Visit *visit, Call *call);
-
 /* Answers a visit, and releases the worker's share of its exchange. */
 void visit_serve(void *visit);
 

@@ -36,7 +36,6 @@ static void release_detached(void *exchange) {
 }
 
 static Status write_job(Call *call) {
-    TRY(visit_keep_body(call->exchange->context, call));
     exchange_share(call->exchange);
     Receipt *receipt = &call->origin->receipt;
     snprintf(receipt->id, sizeof receipt->id, "%s", id_random().text);

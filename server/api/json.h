@@ -22,6 +22,10 @@ bool json_member_true(const json_t *object, const char *key);
 /* A fault is STATUS_MALFORMED with its line and column. Duplicate keys are a fault. */
 Status json_parse(Task *task, Bytes bytes, json_t **value);
 
+/* The same with more of jansson's flags, where a fault in the text leaves `*value` NULL and is the
+ * caller's to report. What all calls have parsed is together held to the memory limit. */
+Status json_parse_with(Task *task, Bytes bytes, size_t flags, json_t **value, json_error_t *fault);
+
 /* Appends compact JSON, with 15 significant digits. */
 Status json_print(Task *task, const json_t *value, Text *text);
 
@@ -36,6 +40,8 @@ void json_rewind(ArenaMark mark);
 typedef struct JsonScope {
     struct JsonScope *outer;
     Arena arena;
+    struct JsonParse *parse; /* while jansson is parsing */
+    size_t counted;
     bool failed;
 } JsonScope;
 

@@ -69,8 +69,8 @@ static Status scan_string(Reader *reader, Bytes *raw) {
 
 static Status unescape(Reader *reader, Bytes *text) {
     ArenaMark mark = json_mark();
-    json_t *string = json_loadb(text->data, text->size, JSON_DECODE_ANY, NULL);
-    TRY(json_check_memory(reader->task));
+    json_t *string;
+    TRY(json_parse_with(reader->task, *text, 0, &string, NULL));
     if (!string)
         return refuse(reader, "a string with valid escapes and no \\u0000");
     reader->scratch.count = 0;
@@ -235,10 +235,8 @@ Status rows_read_json(Call *call, Window *window, Upload *upload) {
 
 static Status parse_variables(Reader *reader) {
     json_error_t fault;
-    reader->variables =
-        json_loadb(reader->at, (size_t)(reader->end - reader->at),
-                   JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault);
-    TRY(json_check_memory(reader->task));
+    Bytes rest = {reader->at, (size_t)(reader->end - reader->at)};
+    TRY(json_parse_with(reader->task, rest, JSON_DISABLE_EOF_CHECK, &reader->variables, &fault));
     const char *stop = reader->variables ? reader->at + fault.position : reader->end;
     size_t line = reader->line;
     for (; reader->at < stop; reader->at++)

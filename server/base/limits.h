@@ -6,11 +6,15 @@
 
 #define MEBIBYTE ((size_t)1 << 20)
 
-#define LIMIT_JSON_BODY (16 * MEBIBYTE) /* parsed, it takes up to 80 times as much */
+#define LIMIT_UNUSED_BODY ((size_t)4 << 10) /* on a route that reads none */
+#define LIMIT_JSON_BODY (16 * MEBIBYTE)     /* parsed, it takes up to 80 times as much */
 #define LIMIT_FILE_BODY (64 * MEBIBYTE)
 #define LIMIT_STREAMED_BODY (8192 * MEBIBYTE)
-#define LIMIT_BUFFERED_BODIES (512 * MEBIBYTE) /* of all requests together */
 #define LIMIT_JOB_RESULT (256 * MEBIBYTE)
+
+/* The bodies of all requests and unfinished jobs may take the memory limit, kept between these. */
+#define LIMIT_BODIES_LEAST (2 * LIMIT_FILE_BODY)
+#define LIMIT_BODIES_MOST (512 * MEBIBYTE)
 
 enum {
     LIMIT_OPEN_REQUESTS = 4000,

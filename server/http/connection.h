@@ -18,6 +18,7 @@ struct Http {
     size_t exchange_count;
     double stop_by; /* 0 while serving */
     _Atomic int64_t buffered;
+    size_t buffer_limit;
 
     pthread_mutex_t mutex;
     Exchange *woken;

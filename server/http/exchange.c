@@ -4,6 +4,10 @@
 #include "server/base/scoped.h"
 #include "server/http/http.h"
 
+enum {
+    SMALL_BODY = 16 << 10 /* is let in even while large ones fill their limit */
+};
+
 Exchange *exchange_new(Http *http) {
     Exchange *exchange = malloc(sizeof *exchange);
     if (exchange)
@@ -18,13 +22,17 @@ void exchange_share(Exchange *exchange) {
     atomic_fetch_add(&exchange->owners, 1);
 }
 
+static void inbox_free(Http *http, const Inbox *inbox) {
+    http_count_buffered(http, -(int64_t)inbox->capacity);
+    free(inbox->data);
+}
+
 void exchange_release(Exchange *exchange) {
     if (atomic_fetch_sub(&exchange->owners, 1) != 1)
         return;
-    http_count_buffered(exchange->http,
-                        -(int64_t)(exchange->arriving.capacity + exchange->taken.capacity));
-    free(exchange->arriving.data);
-    free(exchange->taken.data);
+    inbox_free(exchange->http, &exchange->arriving);
+    inbox_free(exchange->http, &exchange->taken);
+    inbox_free(exchange->http, &exchange->kept);
     blob_release(exchange->sending);
     blob_release(exchange->waiting);
     arena_free(&exchange->arena);
@@ -33,9 +41,9 @@ void exchange_release(Exchange *exchange) {
 
 static Status inbox_append(Http *http, Inbox *inbox, Bytes piece) {
     if (inbox->size + piece.size > inbox->capacity) {
-        size_t capacity = 2 * inbox->size + piece.size;
+        size_t capacity = inbox->size + inbox->size / 2 + piece.size;
         int64_t growth = (int64_t)(capacity - inbox->capacity);
-        bool affordable = http_count_buffered(http, growth);
+        bool affordable = http_count_buffered(http, growth) || capacity <= SMALL_BODY;
         char *data = affordable ? realloc(inbox->data, capacity) : NULL;
         if (!data) {
             http_count_buffered(http, -growth);
@@ -49,27 +57,40 @@ static Status inbox_append(Http *http, Inbox *inbox, Bytes piece) {
 }
 
 void exchange_receive(Exchange *exchange, Bytes piece) {
-    if (exchange->reply != REPLY_NONE || exchange->body_fault != STATUS_OK)
-        return;
-    exchange->body_fault = exchange->received > exchange->body_limit
-                               ? STATUS_TOO_LARGE
-                               : inbox_append(exchange->http, &exchange->arriving, piece);
+    if (exchange->reply == REPLY_NONE && exchange->body_fault == STATUS_OK)
+        exchange->body_fault = exchange->received > exchange->body_limit
+                                   ? STATUS_TOO_LARGE
+                                   : inbox_append(exchange->http, &exchange->arriving, piece);
+    /* The rest of a refused body may take long to come, and others can use the room meanwhile. */
+    if (exchange->body_fault != STATUS_OK) {
+        inbox_free(exchange->http, &exchange->arriving);
+        exchange->arriving = (Inbox){0};
+    }
     pthread_cond_broadcast(&exchange->moved);
 }
 
 Status exchange_refuse_size(Task *task, const Exchange *exchange) {
+    if (exchange->body_limit == LIMIT_UNUSED_BODY)
+        return FAIL(task, TOO_LARGE, "This route takes no body.");
     return FAIL(task, TOO_LARGE, "The body is larger than this route's limit of %zu MiB.",
                 exchange->body_limit / MEBIBYTE);
 }
 
-static Status explain_body_fault(Task *task, const Exchange *exchange) {
-    if (exchange->body_fault == STATUS_TOO_LARGE)
+static Status explain_body_fault(Task *task, const Exchange *exchange, Status fault) {
+    if (fault == STATUS_TOO_LARGE)
         return exchange_refuse_size(task, exchange);
-    if (exchange->body_fault == STATUS_BUSY)
+    if (fault == STATUS_BUSY)
         return FAIL(task, BUSY,
-                    "The bodies now arriving fill their limit of %zu MiB. Try again later.",
-                    LIMIT_BUFFERED_BODIES / MEBIBYTE);
+                    "The bodies of the requests and jobs in progress fill their limit of %zu MiB. "
+                    "Try again later.",
+                    http_buffer_limit(exchange->http) / MEBIBYTE);
     return FAIL_NO_MEMORY(task);
+}
+
+Status exchange_keep(Task *task, Exchange *exchange, Bytes piece, Bytes *all) {
+    Status status = inbox_append(exchange->http, &exchange->kept, piece);
+    *all = (Bytes){exchange->kept.data, exchange->kept.size};
+    return status == STATUS_OK ? STATUS_OK : explain_body_fault(task, exchange, status);
 }
 
 static Status fail_closed(Task *task) {
@@ -82,7 +103,7 @@ Status exchange_read(Task *task, Exchange *exchange, Bytes *piece) {
            !exchange->closed)
         pthread_cond_wait(&exchange->moved, &exchange->mutex);
     if (exchange->body_fault != STATUS_OK)
-        return explain_body_fault(task, exchange);
+        return explain_body_fault(task, exchange, exchange->body_fault);
     if (exchange->closed && !exchange->body_ended)
         return fail_closed(task);
     Inbox emptied = exchange->taken;

@@ -33,6 +33,7 @@ typedef struct Exchange {
     void *context;
     Control control;   /* stopped when the client leaves or the server stops */
     FieldList headers; /* of the reply; add to them before it starts */
+    Inbox kept;        /* the worker's own */
 
     /* Under the mutex. */
     pthread_mutex_t mutex;
@@ -68,6 +69,10 @@ void exchange_release(Exchange *exchange);
 /* Waits for the next piece of the body, which is valid until the next call. Unless the body is
  * streamed, the first piece is all of it. An empty piece is the end. */
 Status exchange_read(Task *task, Exchange *exchange, Bytes *piece);
+
+/* Adds a piece, not empty, to a decoded body that lasts as long as the exchange and counts
+ * towards the limit on all bodies. */
+Status exchange_keep(Task *task, Exchange *exchange, Bytes piece, Bytes *all);
 
 /* The error for a body past `body_limit`. */
 Status exchange_refuse_size(Task *task, const Exchange *exchange);

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "core/base/clock.h"
@@ -162,6 +163,7 @@ Status http_start(Task *task, uv_loop_t *loop, const HttpOptions *options, Http 
     Http *http = *result = malloc(sizeof *http);
     NEED(task, http);
     *http = (Http){.handler = options->handler, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    http->buffer_limit = MIN(MAX(options->memory_limit, LIMIT_BODIES_LEAST), LIMIT_BODIES_MOST);
     TRY(start_daemon(task, http, options));
     int epoll = MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
     if (uv_poll_init(loop, &http->sockets, epoll) || uv_async_init(loop, &http->waker, on_wake))
@@ -187,7 +189,11 @@ size_t http_open_exchanges(const Http *http) {
 }
 
 bool http_count_buffered(Http *http, int64_t bytes) {
-    return atomic_fetch_add(&http->buffered, bytes) + bytes <= (int64_t)LIMIT_BUFFERED_BODIES;
+    return atomic_fetch_add(&http->buffered, bytes) + bytes <= (int64_t)http->buffer_limit;
+}
+
+size_t http_buffer_limit(const Http *http) {
+    return http->buffer_limit;
 }
 
 void http_stop(Http *http) {

@@ -20,6 +20,7 @@ typedef struct {
     const struct sockaddr *address;
     const char *certificate, *key; /* PEM text, or NULL for plain HTTP */
     unsigned silent_seconds;       /* after which a client that should be active is dropped */
+    size_t memory_limit;
     HttpHandler handler;
 } HttpOptions;
 
@@ -40,3 +41,4 @@ void http_wake(Exchange *exchange);
 
 /* From any thread. False once the bodies in memory pass their limit. */
 bool http_count_buffered(Http *http, int64_t bytes);
+size_t http_buffer_limit(const Http *http);

@@ -1,0 +1,48 @@
+"""What many large requests at once may cost."""
+
+import gzip
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+from harness.daemon import SANITIZED
+
+GZIP = {"Content-Encoding": "gzip"}
+MIB = 1 << 20
+
+
+def objects(mebibytes):
+    """JSON that takes some 80 times its size once it is parsed."""
+    return b"[" + b"{}," * (mebibytes * MIB // 3) + b"{}]"
+
+
+def metric(api, name):
+    return int(api.get("/metrics").split(f"\n{name} ")[1].split()[0])
+
+
+def test_json_is_held_to_the_memory_limit_alone_and_together(start):
+    daemon = start("--memory", "32")
+    path, packed = "/v1/graphs/compare", gzip.compress(objects(15), 1)
+    daemon.api.refused(413, "memory limit of 32 MiB", "POST", path, packed, GZIP)
+    with ThreadPoolExecutor(40) as pool:
+        replies = pool.map(lambda _: daemon.client().send("POST", path, packed, GZIP), range(40))
+        assert {reply.status for reply in replies} <= {413, 429}
+    assert SANITIZED or daemon.memory("VmHWM") < 400 * MIB
+    graph = {"directed": [[f"a{i}", f"b{i}"] for i in range(1000)]}
+    assert daemon.api.post(path, {"graph": graph, "truth": graph})["shd"] == 0
+
+
+def test_large_bodies_fill_their_limit_and_small_ones_still_pass(start):
+    daemon = start("--memory", "32")
+    head = b"POST /v1/learn HTTP/1.1\r\nHost: localhost\r\nContent-Length: 16777216\r\n\r\n"
+    with ExitStack() as stack:
+        for size in [15 * MIB] * 9 + [MIB] * 20 + [MIB // 8] * 20:
+            stalled = socket.create_connection(("127.0.0.1", daemon.api.connection.port))
+            stack.enter_context(stalled).sendall(head + b" " * size)
+        daemon.api.refused(429, "limit of 128 MiB", "POST", "/v1/learn", b" " * (15 * MIB))
+        assert daemon.api.post("/v1/datasets", "A,B\nyes,no\n")["rows"] == 1
+
+
+def test_a_route_that_reads_no_body_holds_none(api):
+    api.refused(413, "no body", "GET", "/healthz", b" " * MIB)
+    assert api.ok("GET", "/healthz", gzip.compress(b" " * MIB), GZIP)
