@@ -27,6 +27,7 @@ CREATE TABLE receipts (
     created INTEGER NOT NULL,
     PRIMARY KEY (actor, key)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX receipts_by_age ON receipts (created);
 
 -- `outcome` is NULL until the job ends. `body` is its call's reply, or the message of its failure.
 CREATE TABLE jobs (

@@ -105,13 +105,8 @@ void service_tidy(Service *service) {
     service_run_later(service, tidy, service);
 }
 
-static Status write_probe(Task *task, Db *db, void *context) {
-    (void)context;
-    return db_touch(task, db);
-}
-
 static Status probe(Task *task, void *context) {
-    return store_commit(task, ((Service *)context)->store, &(Change){.write = write_probe});
+    return store_commit(task, ((Service *)context)->store, &(Change){0});
 }
 
 void service_probe_storage(Service *service) {

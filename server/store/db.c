@@ -134,11 +134,14 @@ void db_end_statements(Db *db) {
             sqlite3_reset(db->statements.items[i]);
 }
 
-bool db_empty_wal(Db *db) {
+bool db_empty_wal(Db *db, int wait_milliseconds) {
     /* Cached pages are not scrubbed, and would carry their leftovers into the next log. */
     sqlite3_db_release_memory(db->connection);
-    return sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL,
-                                     NULL) == SQLITE_OK;
+    sqlite3_busy_timeout(db->connection, wait_milliseconds);
+    int code =
+        sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(db->connection, BUSY_MILLISECONDS);
+    return code == SQLITE_OK;
 }
 
 bool rows_null(const Rows *rows, int column) {

@@ -72,5 +72,5 @@ Status db_open(Task *task, const char *path, bool writable, Db **db);
 Status db_run_script(Task *task, Db *db, const char *sql);
 bool db_in_transaction(Db *db);
 void db_end_statements(Db *db);
-bool db_empty_wal(Db *db);
+bool db_empty_wal(Db *db, int wait_milliseconds);
 void db_close(Db *db);

@@ -1,6 +1,7 @@
 #include "server/store/migrate.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "server/base/embedded.h"
 
@@ -51,7 +52,7 @@ Status db_migrate(Task *task, Db *db) {
 }
 
 Status db_touch(Task *task, Db *db) {
-    Text sql = {0};
-    TRY(text_printf(task, &sql, "PRAGMA application_id = %d", APPLICATION_ID));
-    return db_run_script(task, db, sql.items);
+    char sql[64];
+    snprintf(sql, sizeof sql, "PRAGMA application_id = %d", APPLICATION_ID);
+    return db_run_script(task, db, sql);
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "server/base/scoped.h"
@@ -36,6 +37,20 @@ static Status lock_file(Task *task, Store *store, const char *path) {
     return STATUS_OK;
 }
 
+/* A file that was put in place, such as a restored copy, may have come with wider permissions. */
+static Status make_private(Task *task, const char *path) {
+    static const char *const endings[] = {"", "-wal", "-shm"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        Text name = {0};
+        struct stat file;
+        TRY(text_printf(task, &name, "%s%s", path, endings[i]));
+        if (stat(name.items, &file) == 0 && file.st_mode & 0077 && chmod(name.items, 0600) != 0)
+            return FAIL(task, STORAGE, "Others can read it, and that cannot be changed: %s.",
+                        strerror(errno));
+    }
+    return STATUS_OK;
+}
+
 static Status start(Task *task, Store *store, const char *path) {
     TRY(lock_file(task, store, path));
     TRY(db_open(task, store->path, true, &store->db));
@@ -45,6 +60,9 @@ static Status start(Task *task, Store *store, const char *path) {
                       "PRAGMA journal_size_limit = 16777216;" SCRUB_PRAGMA));
     TRY(db_migrate(task, store->db));
     TRY(db_run_script(task, store->db, "PRAGMA journal_mode = WAL;"));
+    TRY(make_private(task, store->path));
+    /* The last daemon may have died between a deletion and the emptying of its log. */
+    db_empty_wal(store->db, 0);
     return writer_new(task, store->db, &store->writer);
 }
 

@@ -46,7 +46,7 @@ void read_end(Read *read);
 
 typedef struct {
     uint64_t changes, commits;
-    bool failing; /* the last commit failed */
+    bool failing; /* a write has failed, and none has succeeded since */
 } StoreFigures;
 
 /* Never waits, so the loop may call it. */

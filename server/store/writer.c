@@ -4,7 +4,12 @@
 #include <stdlib.h>
 
 #include "server/base/scoped.h"
+#include "server/store/migrate.h"
 #include "server/store/receipts.h"
+
+enum {
+    READER_MILLISECONDS = 500
+};
 
 /* On the stack of the thread that waits for it. */
 typedef struct Pending {
@@ -24,7 +29,7 @@ struct Writer {
 
     pthread_t thread;
     Db *db;
-    bool wal_holds_erased;
+    bool wal_holds_erased, wal_is_held;
 };
 
 static Status apply(Db *db, Pending *pending) {
@@ -53,9 +58,13 @@ static Status roll_back(Task *task, Db *db) {
     return db_in_transaction(db) ? db_run(task, db, "ROLLBACK", NULL) : STATUS_OK;
 }
 
-static Status transact(Task *task, Db *db, Pending *group) {
+static Status transact(Task *task, Writer *writer, Pending *group) {
+    Db *db = writer->db;
     TRY(roll_back(task, db));
     TRY(db_run(task, db, "BEGIN IMMEDIATE", NULL));
+    /* A commit that writes nothing would succeed on a full disk, and pass for a recovery. */
+    if (writer->figures.failing)
+        TRY(db_touch(task, db));
     if (group->next)
         for (Pending *pending = group; pending; pending = pending->next)
             TRY(apply_apart(task, db, pending));
@@ -72,9 +81,16 @@ static void publish(Writer *writer, const Change *change) {
     writer->wal_holds_erased |= change->erases;
 }
 
+/* Short reads are waited for. A long one, such as a backup, must not hold up every write, so later
+ * groups try again without waiting. */
+static void empty_wal(Writer *writer) {
+    writer->wal_is_held = !db_empty_wal(writer->db, writer->wal_is_held ? 0 : READER_MILLISECONDS);
+    writer->wal_holds_erased = writer->wal_is_held;
+}
+
 static void commit_group(Writer *writer, Pending *group) {
     Error error, ignored;
-    Status status = transact(&(Task){.error = &error}, writer->db, group);
+    Status status = transact(&(Task){.error = &error}, writer, group);
     if (status != STATUS_OK)
         roll_back(&(Task){.error = &ignored}, writer->db);
     uint64_t changes = 0;
@@ -89,13 +105,12 @@ static void commit_group(Writer *writer, Pending *group) {
         }
         failing |= pending->status == STATUS_STORAGE;
     }
-    /* A long read can keep the log from being emptied; the next group then tries again. */
     if (writer->wal_holds_erased)
-        writer->wal_holds_erased = !db_empty_wal(writer->db);
+        empty_wal(writer);
     SCOPED_LOCK(&writer->mutex);
     writer->figures.changes += changes;
     writer->figures.commits += changes > 0;
-    writer->figures.failing = failing;
+    writer->figures.failing = failing || (writer->figures.failing && changes == 0);
 }
 
 static Pending *take_group(Writer *writer) {

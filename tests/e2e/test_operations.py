@@ -11,6 +11,7 @@ import pytest
 from harness.daemon import BINARY, ROOT
 
 TABLE = "A,B\nyes,no\nno,yes\n"
+MIGRATIONS = sorted((ROOT / "migrations").glob("*.sql"))
 
 
 def run(*flags):
@@ -107,9 +108,50 @@ def test_a_backup_under_load_restores(daemon, tmp_path):
 
     daemon.stop()
     copy.replace(daemon.db)
+    daemon.db.chmod(0o644)
     daemon.start()
     rows = api.get("/v1/datasets/d")["rows"]
     assert rows >= before and rows % 2 == 0
     assert everything.startswith(api.get("/v1/datasets/d/rows"))
     assert api.get("/v1/sessions/s")["rows"] == rows
     assert len(api.get("/v1/sessions/s/evidence")["items"]) == 1
+    assert all(file.stat().st_mode & 0o077 == 0 for file in daemon.db.parent.glob("pogd.db*"))
+
+
+def test_a_long_read_holds_up_no_write_and_erasing_follows_it(daemon):
+    api = daemon.api
+    api.connection.timeout = 4  # below the five seconds for which SQLite would wait
+    api.post("/v1/datasets?id=d", "Name,B\nhunter2,x\n")
+    with closing(sqlite3.connect(f"file:{daemon.db}?mode=ro", uri=True)) as backup:
+        backup.execute("BEGIN")
+        backup.execute("SELECT * FROM resources").fetchall()
+        api.delete("/v1/datasets/d")
+        api.post("/v1/datasets", TABLE)
+    api.post("/v1/datasets", TABLE)
+    assert not any(b"hunter2" in file.read_bytes() for file in daemon.db.parent.glob("pogd.db*"))
+
+
+@pytest.mark.parametrize("version", range(1, len(MIGRATIONS)))
+def test_each_earlier_format_is_migrated_and_keeps_its_data(daemon, version):
+    def layout():
+        with closing(sqlite3.connect(daemon.db)) as db:
+            tables = db.execute("SELECT sql FROM sqlite_schema ORDER BY name").fetchall()
+            return tables, db.execute("PRAGMA user_version").fetchone()
+
+    daemon.stop()
+    present = layout()
+    daemon.db.unlink()
+    with closing(sqlite3.connect(daemon.db)) as db:
+        db.executescript(
+            "".join(path.read_text() for path in MIGRATIONS[:version])
+            + f"""PRAGMA application_id = {int.from_bytes(b"pogd")};
+            PRAGMA user_version = {version};
+            INSERT INTO resources (key, kind, id, created) VALUES (1, 'job', 'j', unixepoch());
+            INSERT INTO jobs VALUES (1, '/v1/networks/{{id}}/sample', 'ok', 'text/csv', x'410a');"""
+        )
+    daemon.start()
+    daemon.api.check = None
+    assert daemon.api.get("/v1/jobs/j/result") == "A\n"
+    daemon.api.post("/v1/datasets?id=d", TABLE)
+    assert daemon.api.post("/v1/sessions", {"dataset": "d"})["rows"] == 2
+    assert layout() == present

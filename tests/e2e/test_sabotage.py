@@ -168,6 +168,7 @@ def test_a_full_disk_refuses_writes_serves_reads_and_recovers(victim):
     for write in WRITES.values():
         api.refused(503, "full", *write(0))
     api.refused(503, "full", "DELETE", "/v1/networks/n")
+    assert api.send("DELETE", "/v1/networks/absent").status in (404, 503)
     api.refused(503, "database", "GET", "/readyz")
     assert snapshot(api) == before
     victim.plan.disk_full = 0
