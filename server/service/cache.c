@@ -33,6 +33,9 @@ struct Cache {
     CacheEntry *buckets[BUCKETS];
 };
 
+/* Whether this thread is freeing a victim, whose leases on others end without being a use. */
+static _Thread_local bool evicting;
+
 static CacheEntry **find(Cache *cache, const Kind *kind, const char *id) {
     CacheEntry **link = &cache->buckets[XXH3_64bits(id, strlen(id)) % BUCKETS];
     while (*link && ((*link)->kind != kind || strcmp((*link)->id, id) != 0))
@@ -81,8 +84,10 @@ static CacheEntry *take_victim(Cache *cache, double used_before, const CacheEntr
 }
 
 static void evict(Cache *cache, double used_before, const CacheEntry *spared) {
+    evicting = true;
     for (CacheEntry *victim; (victim = take_victim(cache, used_before, spared));)
         entry_free(victim);
+    evicting = false;
 }
 
 /* Leases the entry, waiting for another thread's load, or lists a new one for the caller to load.
@@ -99,10 +104,20 @@ static CacheEntry *claim(Cache *cache, const Kind *kind, const char *id) {
     return *link;
 }
 
+static void set_weight(Cache *cache, CacheEntry *entry, size_t object_bytes) {
+    if (!entry->listed)
+        return;
+    cache->bytes -= entry->bytes;
+    entry->bytes = sizeof *entry + object_bytes;
+    cache->bytes += entry->bytes;
+}
+
 static void finish_load(Cache *cache, CacheEntry *entry, void *object) {
     SCOPED_LOCK(&cache->mutex);
     entry->object = object;
-    if (!object)
+    if (object)
+        set_weight(cache, entry, entry->kind->bytes(object));
+    else
         unlist(cache, entry);
     pthread_cond_broadcast(&cache->loaded);
 }
@@ -128,12 +143,20 @@ Lease lease_share(const Lease *lease) {
     return *lease;
 }
 
+void lease_report_bytes(const Lease *lease, size_t bytes) {
+    SCOPED_LOCK(&lease->entry->cache->mutex);
+    set_weight(lease->entry->cache, lease->entry, bytes);
+}
+
 static void become_idle(Cache *cache, CacheEntry *entry) {
-    cache->bytes -= entry->bytes;
-    entry->bytes = sizeof *entry + entry->kind->bytes(entry->object);
-    cache->bytes += entry->bytes;
-    entry->last_used = clock_seconds();
-    TAILQ_INSERT_TAIL(&cache->idle, entry, idle);
+    set_weight(cache, entry, entry->kind->bytes(entry->object));
+    CacheEntry *younger = evicting ? TAILQ_FIRST(&cache->idle) : NULL;
+    while (younger && younger->last_used < entry->last_used)
+        younger = TAILQ_NEXT(younger, idle);
+    if (younger)
+        TAILQ_INSERT_BEFORE(younger, entry, idle);
+    else
+        TAILQ_INSERT_TAIL(&cache->idle, entry, idle);
 }
 
 void lease_end(Lease *lease) {
@@ -144,12 +167,14 @@ void lease_end(Lease *lease) {
     Cache *cache = entry->cache;
     pthread_mutex_lock(&cache->mutex);
     bool last = --entry->leases == 0, listed = entry->listed;
+    if (!evicting)
+        entry->last_used = clock_seconds();
     if (last && listed)
         become_idle(cache, entry);
     bool crowded = cache->bytes > cache->byte_limit;
     pthread_mutex_unlock(&cache->mutex);
     /* The entry itself is spared, or one larger than the limit would load on every request. */
-    if (crowded)
+    if (crowded && !evicting)
         evict(cache, 0, entry);
     if (last && !listed)
         entry_free(entry);

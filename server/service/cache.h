@@ -19,7 +19,7 @@ typedef struct {
     Status (*load)(Task *task, Service *service, const char *id, void **object);
     void (*free)(void *object);
 
-    /* Asked when the last lease ends, while no other thread can reach the object. */
+    /* Asked after the load and when the last lease ends, while no other thread can reach the object. */
     size_t (*bytes)(const void *object);
 } Kind;
 
@@ -35,6 +35,9 @@ void lease_end(Lease *lease);
 
 /* A second lease on the same object. */
 Lease lease_share(const Lease *lease);
+
+/* For an object that grows while another keeps a lease on it, so that `bytes` is not asked. */
+void lease_report_bytes(const Lease *lease, size_t bytes);
 
 /* Saves the first load of a new resource. Call it from Change.publish. It takes the object, and
  * may free it at once. */

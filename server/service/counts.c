@@ -98,6 +98,7 @@ Status counts_use(Task *task, const Lease *lease, Dataset *dataset, CountsUser *
     counts->reader.dataset = dataset;
     for (int attempt = 1;; attempt++) {
         Status status = counts_attempt(task, counts, use, context);
+        lease_report_bytes(lease, counts_bytes(counts));
         if (status == STATUS_OK || !counts->reader.stale || attempt == ATTEMPTS)
             return status;
     }

@@ -251,6 +251,7 @@ Status dataset_append(Task *task, Dataset *dataset, Delivery *delivery, Origin *
     *admission = (Admission){0};
     origin->receipt.number = 0;
     TRY(append(task, dataset, delivery, origin, admission));
+    dataset_report_bytes(dataset);
     if (origin->receipt.number)
         service_announce(dataset->service, &dataset_kind, dataset->id.text);
     return STATUS_OK;

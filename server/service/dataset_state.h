@@ -93,3 +93,6 @@ Status save_add_columns(Task *task, Save *save, const Table *table);
 /* A large batch takes several commits, so as not to hold up other writes, and shows with the last.
  * A dataset with no key is created, and goes to the cache: the caller must then leave it alone. */
 Status dataset_save(Task *task, Dataset *dataset, const Save *save, Origin *origin);
+
+/* Tells the cache how much an acquired dataset has grown. */
+void dataset_report_bytes(Dataset *dataset);

@@ -156,6 +156,12 @@ void dataset_release(Dataset *dataset) {
         lease_end(&(Lease){dataset, dataset->entry});
 }
 
+void dataset_report_bytes(Dataset *dataset) {
+    SCOPED_HOLD memory = {&dataset->memory};
+    pthread_rwlock_rdlock(memory.lock);
+    lease_report_bytes(&(Lease){dataset, dataset->entry}, dataset_bytes(dataset));
+}
+
 void hold_end(Hold *hold) {
     if (hold->lock)
         pthread_rwlock_unlock(hold->lock);

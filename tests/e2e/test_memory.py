@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 from harness.daemon import SANITIZED
+from harness.networks import random_network
 
 GZIP = {"Content-Encoding": "gzip"}
 MIB = 1 << 20
@@ -46,3 +47,19 @@ def test_large_bodies_fill_their_limit_and_small_ones_still_pass(start):
 def test_a_route_that_reads_no_body_holds_none(api):
     api.refused(413, "no body", "GET", "/healthz", b" " * MIB)
     assert api.ok("GET", "/healthz", gzip.compress(b" " * MIB), GZIP)
+
+
+def test_datasets_that_sessions_hold_count_towards_the_cache(start):
+    daemon = start("--memory", "4")
+    api, sample = daemon.api, random_network(10, 3).sample(10_000, 1)
+    head, rows = sample.csv().split(b"\n", 1)
+    api.post("/v1/candidate-sets?id=c", {"pog": {"undirected": [sorted(sample.states)[:2]]}})
+    for name in "abcdef":
+        api.post(f"/v1/datasets?id={name}", head + b"\n" + rows)
+        api.post(f"/v1/sessions?id={name}", {"dataset": name, "candidate_set": "c"})
+        api.post(f"/v1/datasets/{name}/rows", head + b"\n" + rows * 9)
+        assert MIB // 2 < metric(api, "pogd_cache_bytes") <= 4 * MIB
+    daemon.restart()
+    for name in "abcdef":
+        assert api.get(f"/v1/sessions/{name}")["rows"] == 100_000
+        assert MIB // 2 < metric(api, "pogd_cache_bytes") <= 4 * MIB
