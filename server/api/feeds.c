@@ -5,11 +5,15 @@
 #include <unistd.h>
 
 #include "server/api/frame.h"
+#include "server/base/clock.h"
 #include "server/base/scoped.h"
 
 enum {
-    PAUSE_MICROSECONDS = 10000
-}; /* between rounds, so that a flood of changes is few events */
+    THREADS = 16 /* so that a state that is slow to compute holds up no other */
+};
+
+/* Between a feed's events, so that a flood of changes is few of them. */
+#define PAUSE_SECONDS 0.01
 
 typedef struct Subscriber {
     struct Subscriber *next;
@@ -19,28 +23,30 @@ typedef struct Subscriber {
 
 typedef struct Feed {
     struct Feed *next;
+    Feeds *feeds;
+    Work work;
     const Route *route;
     Id id;
     Topic topics[COUNT_OF(((Call *)0)->topics)];
     size_t topic_count;
     Subscriber *subscribers;
     Blob *last;
-    bool stale, rendering;
+    double last_rendered;
+    bool stale, busy; /* busy: its work is in the pool, which keeps it from being freed */
 } Feed;
 
 struct Feeds {
     pthread_mutex_t mutex;
     Api *api;
     Pool *pool;
-    Work work;
-    bool scheduled;
+    double streams_ended;
     Feed *first;
 };
 
 static void mark_stale(Feeds *feeds, Feed *feed) {
     feed->stale = true;
-    if (!feeds->scheduled)
-        feeds->scheduled = pool_submit(feeds->pool, &feeds->work);
+    if (!feed->busy)
+        feed->busy = pool_submit(feeds->pool, &feed->work);
 }
 
 void feeds_announce(void *context, const char *kind, const char *id) {
@@ -63,7 +69,7 @@ static void drop_subscriber(Subscriber **link) {
 
 static void drop_unused_feeds(Feeds *feeds) {
     for (Feed **link = &feeds->first, *feed; (feed = *link);) {
-        if (feed->subscribers || feed->rendering) {
+        if (feed->subscribers || feed->busy) {
             link = &feed->next;
             continue;
         }
@@ -104,10 +110,14 @@ static void deliver(Feed *feed, Blob *message) {
     }
 }
 
-/* Called with the mutex, which it lets go of meanwhile. */
-static void refresh(Feeds *feeds, Feed *feed) {
+static void refresh(void *context) {
+    Feed *feed = context;
+    Feeds *feeds = feed->feeds;
+    double early = feed->last_rendered + PAUSE_SECONDS - clock_seconds();
+    if (early > 0)
+        usleep((useconds_t)(early * 1e6));
+    pthread_mutex_lock(&feeds->mutex);
     feed->stale = false;
-    feed->rendering = true;
     pthread_mutex_unlock(&feeds->mutex);
     Frame frame;
     Blob *message = NULL;
@@ -116,27 +126,13 @@ static void refresh(Feeds *feeds, Feed *feed) {
     frame.call.id = feed->id.text;
     render(&frame.call, &message);
     frame_close(&frame);
-    pthread_mutex_lock(&feeds->mutex);
+    SCOPED_LOCK(&feeds->mutex);
     watch(feed, &frame.call);
     deliver(feed, message);
-    feed->rendering = false;
-}
-
-static bool refresh_stale(Feeds *feeds) {
-    SCOPED_LOCK(&feeds->mutex);
-    bool any = false;
-    for (Feed *feed = feeds->first; feed; feed = feed->next)
-        if (feed->stale) {
-            refresh(feeds, feed);
-            any = true;
-        }
-    drop_unused_feeds(feeds);
-    return feeds->scheduled = any;
-}
-
-static void run(void *feeds) {
-    while (refresh_stale(feeds))
-        usleep(PAUSE_MICROSECONDS);
+    feed->last_rendered = clock_seconds();
+    feed->busy = feed->stale && feed->subscribers && pool_submit(feeds->pool, &feed->work);
+    if (!feed->subscribers)
+        drop_unused_feeds(feeds);
 }
 
 static Feed *feed_for(Feeds *feeds, const Call *call) {
@@ -144,6 +140,8 @@ static Feed *feed_for(Feeds *feeds, const Call *call) {
     while (*link && ((*link)->route != call->route || strcmp((*link)->id.text, call->id) != 0))
         link = &(*link)->next;
     if (!*link && (*link = calloc(1, sizeof **link))) {
+        (*link)->feeds = feeds;
+        (*link)->work = (Work){refresh, *link};
         (*link)->route = call->route;
         snprintf((*link)->id.text, sizeof(Id), "%s", call->id);
         watch(*link, call);
@@ -151,11 +149,13 @@ static Feed *feed_for(Feeds *feeds, const Call *call) {
     return *link;
 }
 
-Status feeds_subscribe(Feeds *feeds, Call *call) {
+Status feeds_subscribe(Feeds *feeds, Call *call, double admitted) {
     call->content_type = "text/event-stream";
     TRY(call_add_header(call, "X-Accel-Buffering", "no"));
     /* Under the mutex, so that a stream that has begun is in its feed before it can end. */
     SCOPED_LOCK(&feeds->mutex);
+    if (admitted <= feeds->streams_ended)
+        return call_flush(call, bytes_of(""), REPLY_COMPLETE);
     Feed *feed = feed_for(feeds, call);
     Subscriber *subscriber = feed ? malloc(sizeof *subscriber) : NULL;
     NEED(call->task, subscriber);
@@ -174,6 +174,8 @@ Status feeds_subscribe(Feeds *feeds, Call *call) {
 /* Drops the given stream, or all. */
 static void drop_streams(Feeds *feeds, const Exchange *exchange) {
     SCOPED_LOCK(&feeds->mutex);
+    if (!exchange)
+        feeds->streams_ended = clock_seconds();
     for (Feed *feed = feeds->first; feed; feed = feed->next)
         for (Subscriber **link = &feed->subscribers; *link;)
             if (!exchange || (*link)->exchange == exchange)
@@ -195,7 +197,7 @@ Feeds *feeds_new(Api *api) {
     Feeds *feeds = malloc(sizeof *feeds);
     if (!feeds)
         return NULL;
-    *feeds = (Feeds){PTHREAD_MUTEX_INITIALIZER, api, pool_new((PoolOptions){1, 1}), {run, feeds}};
+    *feeds = (Feeds){PTHREAD_MUTEX_INITIALIZER, api, pool_new((PoolOptions){THREADS, SIZE_MAX})};
     if (feeds->pool)
         return feeds;
     free(feeds);

@@ -10,8 +10,9 @@ Feeds *feeds_new(struct Api *api);
 void feeds_drain(Feeds *feeds);
 void feeds_free(Feeds *feeds);
 
-/* Turns a call whose `reply` has succeeded into a stream. */
-Status feeds_subscribe(Feeds *feeds, Call *call);
+/* Turns a call whose `reply` has succeeded into a stream. It ends at once if all streams were ended
+ * since its token was `admitted`, by clock_seconds. */
+Status feeds_subscribe(Feeds *feeds, Call *call, double admitted);
 void feeds_unsubscribe(Feeds *feeds, struct Exchange *exchange);
 
 /* A Service's listener. */

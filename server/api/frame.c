@@ -162,7 +162,7 @@ static Status answer(Visit *visit, Call *call, Body *body) {
     visit->body = call->bytes;
     TRY(call_is_job(call) ? call_start_job(call) : frame_run(call));
     if (call->route->events)
-        return feeds_subscribe(visit->api->feeds, call);
+        return feeds_subscribe(visit->api->feeds, call, visit->began);
     return call_flush(call, text_bytes(&call->output), REPLY_COMPLETE);
 }
 
