@@ -20,6 +20,7 @@ enum {
     LIMIT_OPEN_REQUESTS = 4000,
     LIMIT_CONNECTIONS = 4096, /* a few more, so that the excess can be told why */
     LIMIT_SILENT_SECONDS = 60,
+    LIMIT_SLOWEST_BODY = 100, /* bytes a second */
     LIMIT_QUEUED_WORK = 256,
     LIMIT_ID_LENGTH = 64,
     LIMIT_KEY_LENGTH = 255,

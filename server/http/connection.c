@@ -77,6 +77,7 @@ static void suspend(Exchange *exchange) {
     if (exchange->suspended)
         return;
     exchange->suspended = true;
+    pace_await(exchange->connection, AWAIT_NOTHING);
     MHD_suspend_connection(exchange->connection);
 }
 
@@ -85,6 +86,8 @@ void connection_resume(Exchange *exchange) {
         return;
     exchange->suspended = false;
     exchange->http->due = true;
+    if (!exchange->body_ended)
+        pace_await(exchange->connection, AWAIT_BODY);
     MHD_resume_connection(exchange->connection);
 }
 
@@ -145,6 +148,7 @@ static void dispatch(Exchange *exchange) {
 
 static enum MHD_Result take_head(Exchange *exchange) {
     const HttpHandler *handler = &exchange->http->handler;
+    pace_await(exchange->connection, AWAIT_BODY);
     handler->begin(handler->context, exchange);
     int status = reply_status(exchange);
     if (status <= 0)
@@ -159,6 +163,7 @@ static enum MHD_Result take_head(Exchange *exchange) {
 
 static enum MHD_Result take_upload(Exchange *exchange, Bytes piece) {
     exchange->received += piece.size;
+    pace_count(exchange->connection, piece.size);
     if (exchange->received > exchange->body_limit + DRAINED_AT_MOST || reply_status(exchange) < 0)
         return MHD_NO;
     pthread_mutex_lock(&exchange->mutex);
@@ -174,6 +179,7 @@ static enum MHD_Result take_upload(Exchange *exchange, Bytes piece) {
 }
 
 static enum MHD_Result take_end(Exchange *exchange) {
+    pace_await(exchange->connection, AWAIT_NOTHING);
     pthread_mutex_lock(&exchange->mutex);
     exchange->body_ended = true;
     pthread_cond_broadcast(&exchange->moved);
@@ -229,7 +235,8 @@ void connection_abandon(Exchange *exchange) {
 
 void connection_complete(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode reason) {
-    (void)connection, (void)reason;
+    (void)reason;
+    pace_await(connection, AWAIT_HEAD);
     Http *http = context;
     Exchange *exchange = *state;
     if (!exchange)

@@ -4,6 +4,7 @@
 #include <microhttpd.h>
 
 #include "server/http/http.h"
+#include "server/http/pace.h"
 
 struct Http {
     struct MHD_Daemon *daemon;
@@ -16,6 +17,7 @@ struct Http {
     bool due; /* libmicrohttpd has something to do */
     LIST_HEAD(, Exchange) exchanges;
     size_t exchange_count;
+    Paces paces;
     double stop_by; /* 0 while serving */
     _Atomic int64_t buffered;
     size_t buffer_limit;

@@ -107,6 +107,7 @@ static void on_sweep(uv_timer_t *sweeper) {
     for (Exchange *exchange = LIST_FIRST(&http->exchanges); exchange;
          exchange = LIST_NEXT(exchange, open))
         connection_tend(exchange, now);
+    paces_enforce(&http->paces, now);
     if (http->due)
         run(http);
 }
@@ -145,6 +146,7 @@ static Status start_daemon(Task *task, Http *http, const HttpOptions *options) {
         connection_advance, http,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_NOTIFY_COMPLETED, connection_complete, http,
+        MHD_OPTION_NOTIFY_CONNECTION, paces_notify, &http->paces,
         MHD_OPTION_UNESCAPE_CALLBACK, keep_escapes, NULL,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)LIMIT_CONNECTIONS,
         MHD_OPTION_CONNECTION_TIMEOUT, options->silent_seconds,
@@ -163,6 +165,7 @@ Status http_start(Task *task, uv_loop_t *loop, const HttpOptions *options, Http 
     Http *http = *result = malloc(sizeof *http);
     NEED(task, http);
     *http = (Http){.handler = options->handler, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    http->paces.period = 2.0 * options->silent_seconds;
     http->buffer_limit = MIN(MAX(options->memory_limit, LIMIT_BODIES_LEAST), LIMIT_BODIES_MOST);
     TRY(start_daemon(task, http, options));
     int epoll = MHD_get_daemon_info(http->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;

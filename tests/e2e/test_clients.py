@@ -53,6 +53,28 @@ def test_stalled_clients_time_out_and_leave_nothing(start):
         assert download.startswith(b"HTTP/1.1 200") and not download.endswith(b"\r\n0\r\n\r\n")
 
 
+def test_trickling_clients_are_dropped_and_a_steady_one_is_not(start):
+    daemon = start("--timeout", "1")
+    upload = "POST /v1/datasets HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9999\r\n\r\nA,B\n"
+
+    def trickle(head):
+        with connect(daemon, head) as connection, pytest.raises(ConnectionError):
+            for _ in range(100):
+                connection.sendall(b"x")
+                time.sleep(0.1)
+
+    def steady():
+        yield TABLE.encode()
+        for _ in range(25):
+            time.sleep(0.1)
+            yield b"yes,no\n" * 100
+
+    with ThreadPoolExecutor() as pool:
+        dropped = pool.map(trickle, ["GET /healthz HTTP/1.1\r\nLong: ", upload])
+        assert daemon.api.post("/v1/datasets", steady())["rows"] == 2502
+        list(dropped)
+
+
 def test_a_vanished_upload_is_not_half_applied(daemon):
     daemon.api.post("/v1/datasets?id=d", TABLE)
     for path in ["/v1/datasets", "/v1/datasets/d/rows"]:

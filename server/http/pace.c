@@ -1,0 +1,57 @@
+#include "server/http/pace.h"
+
+#include <stdlib.h>
+
+#include "core/base/clock.h"
+#include "server/base/limits.h"
+
+typedef struct Pace {
+    LIST_ENTRY(Pace) link;
+    int socket;
+    Awaited awaited;
+    double since;
+    size_t bytes;
+} Pace;
+
+void paces_notify(void *paces, struct MHD_Connection *connection, void **socket_context,
+                  enum MHD_ConnectionNotificationCode code) {
+    Pace *pace = *socket_context;
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED && pace) {
+        LIST_REMOVE(pace, link);
+        free(pace);
+        *socket_context = NULL;
+    } else if (code == MHD_CONNECTION_NOTIFY_STARTED && (pace = malloc(sizeof *pace))) {
+        int socket =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        *pace = (Pace){.socket = socket, .awaited = AWAIT_HEAD, .since = clock_seconds()};
+        LIST_INSERT_HEAD(&((Paces *)paces)->all, pace, link);
+        *socket_context = pace;
+    }
+}
+
+static Pace *pace_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+void pace_await(struct MHD_Connection *connection, Awaited awaited) {
+    Pace *pace = pace_of(connection);
+    if (pace)
+        *pace = (Pace){pace->link, pace->socket, awaited, clock_seconds()};
+}
+
+void pace_count(struct MHD_Connection *connection, size_t bytes) {
+    Pace *pace = pace_of(connection);
+    if (pace)
+        pace->bytes += bytes;
+}
+
+void paces_enforce(Paces *paces, double now) {
+    for (Pace *pace = LIST_FIRST(&paces->all); pace; pace = LIST_NEXT(pace, link)) {
+        if (pace->awaited == AWAIT_NOTHING || now - pace->since < paces->period)
+            continue;
+        if ((double)pace->bytes < LIMIT_SLOWEST_BODY * paces->period)
+            shutdown(pace->socket, SHUT_RDWR);
+        pace->since = now;
+        pace->bytes = 0;
+    }
+}
