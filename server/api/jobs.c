@@ -47,7 +47,8 @@ static Status write_job(Call *call) {
 /* How an ended job ended, with the message in `error` if it failed. */
 static Status outcome_of(const JobResult *result, Error *error) {
     if (!result->outcome) {
-        error_set(error, "The job was interrupted because the server stopped. Start it again.");
+        error_set(error, "The job was interrupted: the server stopped, or could not store its "
+                         "result. Start it again.");
         return STATUS_UNAVAILABLE;
     }
     Status status = STATUS_OK;

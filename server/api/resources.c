@@ -27,7 +27,10 @@ static Status list_page(Call *call, const Kind *kind, Summarise *summarise, json
         const Resource *resource = &found.items[i];
         json_t *item = json_pack("{ss ss}", "id", resource->id, "created",
                                  timestamp_of(resource->created).text);
-        TRY(summarise(call, read.db, resource, item));
+        Status status = summarise(call, read.db, resource, item);
+        if (status == STATUS_NOT_FOUND) /* deleted since the page was read */
+            continue;
+        TRY(status);
         json_array_append_new(items, item);
     }
     return STATUS_OK;

@@ -30,7 +30,7 @@ Status routes_match(Task *task, const Request *request, Match *match) {
     *match = (Match){0};
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     for (size_t i = 0; i < COUNT_OF(resources); i++)
-        for (const Route *route = resources[i]; route && route->path; route++, match->number++) {
+        for (const Route *route = resources[i]; route->path; route++, match->number++) {
             if (!path_matches(route->path, request->path, match->segments))
                 continue;
             if (strcmp(route->method, method) == 0) {
@@ -49,7 +49,7 @@ Status routes_match(Task *task, const Request *request, Match *match) {
 
 const Route *routes_at(size_t number) {
     for (size_t i = 0; i < COUNT_OF(resources); i++)
-        for (const Route *route = resources[i]; route && route->path; route++)
+        for (const Route *route = resources[i]; route->path; route++)
             if (number-- == 0)
                 return route;
     return NULL;

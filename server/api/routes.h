@@ -4,16 +4,16 @@
 
 #include "server/api/call.h"
 
-extern const Route dataset_routes[] __attribute__((weak));
-extern const Route row_routes[] __attribute__((weak));
-extern const Route graph_routes[] __attribute__((weak));
-extern const Route candidate_set_routes[] __attribute__((weak));
-extern const Route learn_routes[] __attribute__((weak));
-extern const Route policy_routes[] __attribute__((weak));
-extern const Route session_routes[] __attribute__((weak));
-extern const Route evidence_routes[] __attribute__((weak));
-extern const Route network_routes[] __attribute__((weak));
-extern const Route query_routes[] __attribute__((weak));
+extern const Route dataset_routes[];
+extern const Route row_routes[];
+extern const Route graph_routes[];
+extern const Route candidate_set_routes[];
+extern const Route learn_routes[];
+extern const Route policy_routes[];
+extern const Route session_routes[];
+extern const Route evidence_routes[];
+extern const Route network_routes[];
+extern const Route query_routes[];
 extern const Route job_routes[];
 extern const Route operation_routes[];
 extern const Route file_routes[];

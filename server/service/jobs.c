@@ -168,11 +168,8 @@ Status job_report(Task *task, Service *service, const char *id, bool with_body, 
     SCOPED_READ read = {0};
     TRY(store_read(task, service->store, &read));
     TRY(resource_select(task, read.db, job_kind.name, id, &report->resource));
-    TRY(job_select(task, read.db, report->resource.key, with_body, &report->route,
-                   &report->result));
-    if (report->result.outcome)
-        report->phase = JOB_ENDED;
-    return STATUS_OK;
+    return job_select(task, read.db, report->resource.key, with_body && report->phase == JOB_ENDED,
+                      &report->route, &report->result);
 }
 
 bool job_cancel(Service *service, const char *id) {

@@ -3,6 +3,7 @@
 import json
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -38,6 +39,19 @@ def test_a_job_gives_the_direct_reply_and_outlives_a_restart(daemon, api):
     assert api.get(f"/v1/jobs/{job}/result") == done["result"]
     api.delete(f"/v1/jobs/{job}")
     assert api.get("/v1/jobs")["items"] == []
+
+
+def test_a_job_seen_done_is_deleted_while_others_list(daemon, api):
+    def churn(client):
+        for _ in range(30):
+            job = client.post("/v1/graphs/pog", {"graph": {}}, ASYNC)["id"]
+            while client.get(f"/v1/jobs/{job}")["status"] != "done":
+                client.get("/v1/jobs")
+            assert client.send("DELETE", f"/v1/jobs/{job}").status == 204
+
+    api.check = None
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(churn, [daemon.client() for _ in range(4)]))
 
 
 def test_bad_input_is_refused_at_once_or_fails_the_job(api):
