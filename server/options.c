@@ -115,6 +115,22 @@ static Status resolve_address(Task *task, Options *options) {
     return STATUS_OK;
 }
 
+/* Browsers send an origin in one exact form, so any other would silently match nothing. */
+static Status check_origins(Task *task, const char *origins) {
+    while (origins && *(origins += strspn(origins, ", "))) {
+        size_t length = strcspn(origins, ", "), scheme = strcspn(origins, ":, ");
+        size_t host = scheme + strlen("://");
+        if (strncmp(origins + scheme, "://", strlen("://")) != 0 || host == length ||
+            host + strcspn(origins + host, "/*, ABCDEFGHIJKLMNOPQRSTUVWXYZ") != length)
+            return FAIL(task, INVALID,
+                        "--allow-origins takes origins such as https://a.example:8443, in lower "
+                        "case and with no path or *, not \"%.*s\".",
+                        (int)length, origins);
+        origins += length;
+    }
+    return STATUS_OK;
+}
+
 static unsigned default_mebibytes(void) {
     uint64_t total = uv_get_total_memory(), allowed = uv_get_constrained_memory();
     return (unsigned)((allowed && allowed < total ? allowed : total) / 4 / MEBIBYTE);
@@ -145,6 +161,7 @@ Status options_parse(Task *task, int argc, char **argv, Options *options) {
     TRY(parse_number(task, "--memory", values[FLAG_MEMORY], 1, 1L << 24, &mebibytes));
     options->memory = mebibytes * MEBIBYTE;
     TRY(cpu_level_parse(task, values[FLAG_CPU] ? values[FLAG_CPU] : "auto", &options->cpu));
+    TRY(check_origins(task, options->allow_origins));
     if (!options->tls_cert != !options->tls_key)
         return FAIL(task, INVALID, "--tls-cert and --tls-key go together.");
     return resolve_address(task, options);

@@ -33,6 +33,8 @@ def test_help_and_the_man_page_name_the_same_flags():
         (["--listen", "8080"], "HOST:PORT"),
         (["--cpu", "fast"], "plain"),
         (["--tls-key", "key"], "--tls-cert"),
+        (["--allow-origins", "*"], '"*"'),
+        (["--allow-origins", "https://a.example,https://b.example/"], '"https://b.example/"'),
         (["--nonsense"], "--help"),
     ],
 )
