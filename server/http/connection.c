@@ -115,7 +115,12 @@ static struct MHD_Response *make_response(Exchange *exchange) {
         return MHD_create_response_from_buffer(exchange->waiting->size, exchange->waiting->data,
                                                MHD_RESPMEM_PERSISTENT);
     size_t block = exchange->reply == REPLY_ENDLESS ? EVENT_BLOCK : DOWNLOAD_BLOCK;
-    return MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, block, read_reply, exchange, NULL);
+    struct MHD_Response *response =
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, block, read_reply, exchange, NULL);
+    /* libmicrohttpd 0.9.75 sends a last chunk even for HEAD, which would start the next reply. */
+    if (response && strcmp(exchange->request.method, "HEAD") == 0)
+        MHD_set_response_options(response, MHD_RF_HTTP_VERSION_1_0_ONLY, MHD_RO_END);
+    return response;
 }
 
 static enum MHD_Result queue_reply(Exchange *exchange, unsigned status) {
