@@ -2,9 +2,9 @@
 
 import ctypes
 import http.client
-import itertools
 import mmap
 import os
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -58,7 +58,7 @@ def victim(start, tmp_path):
         "POGD_SABOTAGE": str(path),
         "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
     }
-    daemon = start("--threads", "1", env=env)
+    daemon = start("--threads", "1", "--memory", "1", env=env)
     daemon.api.check = None
     with path.open("r+b") as file:
         daemon.plan = Plan.from_buffer(mmap.mmap(file.fileno(), 0))
@@ -113,7 +113,9 @@ def progress(api):
     """A number that each kind of write raises by the same amount every time."""
     lists = [*LISTS, "/v1/sessions/s/evidence"]
     items = sum(len(api.get(f"{path}?limit=1000")["items"]) for path in lists)
-    return items + api.get("/v1/datasets/d")["version"]
+    rows = api.get("/v1/datasets/d/rows")
+    corrected = re.search(r",c(\d+)", rows)
+    return items + rows.count("\n") + (int(corrected[1]) + 1 if corrected else 0)
 
 
 @pytest.mark.parametrize("fault", ["allocations", "writes"])
@@ -124,9 +126,9 @@ def test_a_write_that_fails_is_whole_or_absent_and_its_retry_lands_once(victim, 
     api.ok(*WRITES[kind](0))
     step = progress(api) - before
     assert step > 0
-    for position in positions():
-        before = progress(api)
-        request = (*WRITES[kind](position), {"Idempotency-Key": str(position)})
+    for number, position in enumerate(positions(), 1):
+        before += step
+        request = (*WRITES[kind](number), {"Idempotency-Key": str(number)})
         reply, reached = attempt(victim, fault, position, *request)
         failures += reply is not None and reply.status == 503
         assert progress(api) - before in ((step,) if reply and reply.status < 300 else (0, step))
@@ -149,16 +151,21 @@ def test_a_computation_short_of_memory_is_right_or_refused(victim, kind):
     assert position > 3
 
 
-def test_loading_short_of_memory_is_right_or_refused(victim):
-    victim.api.post("/v1/sessions/s/evidence", REPORT)
-    right = settled(victim.api.get("/v1/sessions/s"))
-    for position in itertools.count(1, 23):
-        victim.restart()
-        reply, reached = attempt(victim, "allocations", position, "GET", "/v1/sessions/s")
+@pytest.mark.parametrize("path", ["/v1/sessions/s", "/v1/networks/n"])
+def test_loading_short_of_memory_is_right_or_refused(victim, path):
+    api = victim.api
+    api.post("/v1/sessions/s/evidence", REPORT)
+    right = settled(api.get(path))
+    # Larger than the cache, so using it drives all else out.
+    api.post("/v1/datasets?id=ballast", "A,B,C,D,E,F,G,H\n" + "0,1,0,1,0,1,0,1\n" * 140_000)
+    for position in positions():
+        api.get("/v1/datasets/ballast")
+        reply, reached = attempt(victim, "allocations", position, "GET", path)
         assert reply is None or reply.status == 503 or settled(reply.body) == right
-        assert settled(victim.api.get("/v1/sessions/s")) == right
+        assert settled(api.get(path)) == right
         if not reached:
             break
+    assert position > 15
 
 
 def test_a_full_disk_refuses_writes_serves_reads_and_recovers(victim):

@@ -71,13 +71,13 @@ ssize_t pwrite64(int file, const void *data, size_t size, off64_t offset) {
     return write_fails() ? -1 : next(file, data, size, offset);
 }
 
+/* No power is lost in these tests, so they need not wait for the disk. */
 int fdatasync(int file) {
-    NEXT(fdatasync);
-    return write_fails() ? -1 : next(file);
+    (void)file;
+    return write_fails() ? -1 : 0;
 }
 
 int fsync(int file) {
-    NEXT(fsync);
-    return write_fails() ? -1 : next(file);
+    return fdatasync(file);
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
