@@ -28,7 +28,7 @@
         - name: missing
           in: query
           description: The words that mean no value, separated by commas; empty for none.
-          schema: { type: string, default: "NA,N/A,n/a,#N/A,NaN,nan,NULL,null,?" }
+          schema: { type: string, default: "NA,N/A,n/a,#N/A,NaN,nan,NULL,null,?,\\N,<NA>,NaT,#NULL!" }
         - name: case
           in: query
           description: Whether letter case tells states apart.

@@ -70,11 +70,35 @@ static Status write_row(Task *task, const CsvExport *export, const Sheet *sheet,
     return end_row(task, text, start, columns);
 }
 
+static bool is_lone_phrase(const Sheet *sheet, size_t row) {
+    size_t filled = 0;
+    bool spaced = false;
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        Bytes cell = sheet_cell(&sheet->columns.items[i], row);
+        filled += cell.size > 0;
+        spaced |= strchr(cell.data, ' ') != NULL;
+    }
+    return filled == 1 && spaced && sheet->columns.count > 1;
+}
+
+/* A last row of one phrase could pass for a note below the table. An empty cell in quotes says that
+ * it is a record. */
+static Status write_marked_row(Task *task, const Sheet *sheet, size_t row, Text *text) {
+    size_t mark = sheet_code(&sheet->columns.items[0], row) != 0;
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        TRY(i == mark ? text_append(task, text, bytes_of("\"\","))
+                      : write_field(task, text, sheet_cell(&sheet->columns.items[i], row)));
+    text->items[text->count - 1] = '\n';
+    return STATUS_OK;
+}
+
 Status csv_export_some(Task *task, CsvExport *export, const Sheet *sheet, size_t enough,
                        Text *text) {
     if (!export->fields)
         TRY(write_header(task, export, sheet, text));
     for (; export->row < export->end && text->count < enough; export->row++)
-        TRY(write_row(task, export, sheet, text));
+        TRY(export->row + 1 == export->end && is_lone_phrase(sheet, export->row)
+                ? write_marked_row(task, sheet, export->row, text)
+                : write_row(task, export, sheet, text));
     return text_append(task, text, bytes_of(""));
 }

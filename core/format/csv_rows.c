@@ -14,6 +14,7 @@ typedef struct {
     size_t least, most;     /* fields in a row */
     size_t blank_lines;     /* that could have been meant as rows */
     size_t swallowing_line; /* of the first row whose quotes seem to hold other rows, or 0 */
+    bool marked;            /* the last row so far has "" for its first or second cell */
 } Import;
 
 static Status decode(Task *task, void *reader, Bytes field, Bytes *value) {
@@ -26,14 +27,17 @@ static Status at_line(Task *task, const CsvReader *reader, Status status) {
     return status;
 }
 
+static bool is_mark(Bytes field) {
+    return field.size == 2 && field.data[0] == '"' && field.data[1] == '"';
+}
+
 /* A lone "" is how pandas and the export mark a row whose values are all missing. */
 static bool is_blank(const CsvReader *reader) {
     const Bytes *fields = reader->fields.items;
     for (size_t i = 0; i < reader->fields.count; i++)
         if (!csv_field_is_blank(fields[i]))
             return false;
-    return !spelling_equal(fields[0], bytes_of("\"\"")) ||
-           (reader->fields.count > 1 && fields[1].size);
+    return !is_mark(fields[0]) || (reader->fields.count > 1 && fields[1].size);
 }
 
 static Status add_name(Task *task, Import *import, Bytes name) {
@@ -136,6 +140,8 @@ static Status read_row(Task *task, Import *import) {
                               "no name. Name it, or give the header's line with ?header=.",
                               i + 1, import->shape->header_line);
     }
+    import->marked =
+        count > 1 && (is_mark(reader->fields.items[0]) || is_mark(reader->fields.items[1]));
     upload->sheet.rows++;
     return STATUS_OK;
 }
@@ -198,5 +204,5 @@ Status csv_read_rows(Task *task, Window *window, CsvShape *shape, bool keep_last
             "A quoted value that opens on line %zu spans lines that look like rows of "
             "their own. If the quote is a stray one, remove it and upload the file again.",
             import.swallowing_line));
-    return csv_strays_check(task, upload, keep_last);
+    return csv_strays_check(task, upload, keep_last, import.marked);
 }

@@ -107,13 +107,13 @@ static size_t find_note(const Upload *upload) {
     return found;
 }
 
-static Status refuse_footer(Task *task, const Upload *upload) {
+static Status refuse_footer(Task *task, const Upload *upload, bool marked) {
     size_t rows = upload->sheet.rows;
     if (rows <= 2 || upload->sheet.columns.count <= 1)
         return STATUS_OK;
     bool totals;
     TRY(find_totals(task, &upload->sheet, &totals));
-    size_t row = totals ? rows - 1 : find_note(upload);
+    size_t row = totals ? rows - 1 : marked ? rows : find_note(upload);
     if (row == rows)
         return STATUS_OK;
     error_set(task->error, "%s. Remove it or, if it is a record, add ?last_row=keep.",
@@ -171,7 +171,7 @@ static bool has_second_header(const Sheet *sheet) {
     return captions > 1;
 }
 
-Status csv_strays_check(Task *task, Upload *upload, bool keep_last) {
+Status csv_strays_check(Task *task, Upload *upload, bool keep_last, bool marked) {
     TRY(refuse_second_header(task, upload));
     if (header_looks_like_row(&upload->sheet))
         TRY(notes_add(task, &upload->notes,
@@ -181,5 +181,5 @@ Status csv_strays_check(Task *task, Upload *upload, bool keep_last) {
         TRY(notes_add(task, &upload->notes,
                       "The first row has text where the others have numbers. If it is a second "
                       "line of the header, remove it and upload the file again."));
-    return keep_last ? STATUS_OK : refuse_footer(task, upload);
+    return keep_last ? STATUS_OK : refuse_footer(task, upload, marked);
 }

@@ -3,7 +3,8 @@
 
 #include "core/table/upload.h"
 
-/* Refuses a repeated header and, unless `keep_last`, totals or a note below the table. Warns of a
+/* Refuses a repeated header and, unless `keep_last`, totals or a note below the table. A last row
+ * that is `marked` as a record is no note. Warns of a
  * header that looks like a row, and of a first row that looks like a header. O(rows + spellings).
  */
-Status csv_strays_check(Task *task, Upload *upload, bool keep_last);
+Status csv_strays_check(Task *task, Upload *upload, bool keep_last, bool marked);

@@ -7,35 +7,77 @@ enum {
     LONGEST_UNIT = 8
 };
 
-/* Words are split at anything but a letter, and where camel case has a hump. */
-static void last_word(const char *name, char *word, size_t capacity) {
+typedef struct {
+    char text[16]; /* in lower case; empty if it is longer */
+} Word;
+
+/* The last word before `*end`, which moves to its start. Words are split at anything but a letter,
+ * and where camel case has a hump. */
+static Word word_before(const char *name, size_t *end) {
     const unsigned char *text = (const unsigned char *)name;
-    size_t end = strlen(name);
-    while (end > 0 && text[end - 1] < 0x80 && !isalpha(text[end - 1]))
-        end--;
-    size_t start = end;
+    size_t stop = *end;
+    while (stop > 0 && text[stop - 1] < 0x80 && !isalpha(text[stop - 1]))
+        stop--;
+    size_t start = stop;
     while (start > 0 && (isalpha(text[start - 1]) || text[start - 1] >= 0x80) &&
-           !(start < end && isupper(text[start]) && islower(text[start - 1])))
+           !(start < stop && isupper(text[start]) && islower(text[start - 1])))
         start--;
-    size_t size = end - start < capacity ? end - start : 0;
-    for (size_t i = 0; i < size; i++)
-        word[i] = (char)tolower(text[start + i]);
-    word[size] = '\0';
+    Word word = {{0}};
+    for (size_t i = 0; stop - start < sizeof word.text && start + i < stop; i++)
+        word.text[i] = (char)tolower(text[start + i]);
+    *end = start;
+    return word;
+}
+
+static bool is_among(Word word, const char *words) {
+    return words_contain(words, " ", word.text);
 }
 
 NameHint hint_of_name(const char *name) {
+    static const char owners[] = "patient pat subject participant respondent record case study "
+                                 "hospital chart nhs account customer";
     static const char *const words[] = {
         [HINT_SERIAL] = "no nr num number key index row record patient subject case visit time",
         [HINT_CODE] = "code zip zipcode postcode phone",
-        [HINT_DATE] = "date datetime timestamp dob",
-        [HINT_IDENTIFIER] = "id uuid guid mrn ssn patientid subjectid recordid identifier",
+        [HINT_DATE] = "date datetime timestamp dob dt birthdate birthday datum fecha",
+        [HINT_IDENTIFIER] = "id uuid guid mrn ssn patientid subjectid recordid identifier unnamed",
     };
-    char word[16];
-    last_word(name, word, sizeof word);
+    size_t end = strlen(name);
+    Word last = word_before(name, &end), first = last;
+    bool alone = end == 0;
+    if (alone ? is_among(last, "patient subject participant respondent")
+              : is_among(last, "no nr num number") && is_among(word_before(name, &end), owners))
+        return HINT_CODE;
     NameHint hint = HINT_IDENTIFIER;
-    while (hint != HINT_NONE && !(*word && words_contain(words[hint], " ", word)))
+    while (hint != HINT_NONE && !is_among(last, words[hint]))
         hint--;
-    return hint;
+    while (end > 0)
+        first = word_before(name, &end);
+    return hint < HINT_DATE && is_among(first, "date datum fecha") ? HINT_DATE : hint;
+}
+
+bool hint_is_day_number(double value) {
+    enum {
+        SERIAL_2010 = 40179,
+        SERIAL_2040 = 51136
+    };
+    if (value >= SERIAL_2010 && value < SERIAL_2040)
+        return true;
+    if (value < 19000101 || value > 20991231)
+        return false;
+    int month = (int)value / 100 % 100, day = (int)value % 100;
+    return month >= 1 && month <= 12 && day >= 1 && day <= 31;
+}
+
+bool hint_is_placeholder(const char *state) {
+    static const char *const words[] = {".",       "-",       "--",    "\u2013", "\u2014",
+                                        "n.a.",    "n/a",     "null",  "(null)", "(blank)",
+                                        "#DIV/0!", "#VALUE!", "#REF!", "#NUM!",  "#NAME?",
+                                        "#NV",     "-99",     "-999",  "-9999"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(state, words[i]) == 0)
+            return true;
+    return strcmp(state, "na") == 0;
 }
 
 static bool skip_month(const char **at) {

@@ -1,6 +1,7 @@
 #include "core/table/report.h"
 
 #include "core/table/column.h"
+#include "core/table/hints.h"
 #include "core/table/spelling.h"
 
 enum {
@@ -60,11 +61,29 @@ static Status warn_lookalikes(Task *task, const char *name, const Variable *vari
     return STATUS_OK;
 }
 
+static Status warn_placeholder(Task *task, const char *name, const Variable *variable,
+                               Notes *notes) {
+    /* Beside a plus, a minus is a test's result. */
+    Words states = {variable->states, variable->state_count};
+    bool signs = words_find(states, bytes_of("+")) < states.count;
+    for (uint32_t state = 0; !signs && state < states.count; state++)
+        if (hint_is_placeholder(states.items[state]))
+            return notes_add(
+                task, notes,
+                "The column \"%s\" has the state \"%s\". If that means no value, add it "
+                "to \"missing\" in a PATCH.",
+                name, states.items[state]);
+    return STATUS_OK;
+}
+
 Status report_warn(Task *task, const Treatment *treatment, const Census *census,
                    const Meaning *meaning, Notes *notes) {
     if (treatment->ruling.reason != REASON_NONE)
         return warn_left_out(task, census->name, treatment->ruling.reason, notes);
-    if (!treatment_discovers(treatment) || treatment->declared.letter_case == CASE_KEEP)
+    if (!treatment_discovers(treatment))
+        return STATUS_OK;
+    TRY(warn_placeholder(task, census->name, &meaning->variable, notes));
+    if (treatment->declared.letter_case == CASE_KEEP)
         return STATUS_OK;
     if (meaning->contested && treatment->declared.letter_case == CASE_AUTO)
         TRY(warn_folded(task, &treatment->declared, census, meaning, notes));
@@ -109,9 +128,20 @@ static Status report_column(Task *task, const Table *table, uint32_t index, Tabl
     return report_warn(task, &column->treatment, &census, &meaning, &report->warnings);
 }
 
+/* JSON rows that spell a name in two ways make two columns, each empty where the other is not. */
+static Status warn_twin_names(Task *task, const Table *table, Notes *notes) {
+    for (size_t i = 0; i < table->folded_names.keys.count; i++)
+        if (table->by_folded_name[i] == COLUMN_NONE)
+            TRY(notes_add(task, notes,
+                          "Several columns are named \"%s\", apart from letter case. If they are "
+                          "one, spell its name in one way and upload the rows again.",
+                          table->folded_names.keys.items[i].data));
+    return STATUS_OK;
+}
+
 Status table_report(Task *task, const Table *table, TableReport *report) {
     *report = (TableReport){0};
     for (uint32_t i = 0; i < table->sheet.columns.count; i++)
         TRY(report_column(task, table, i, report));
-    return STATUS_OK;
+    return warn_twin_names(task, table, &report->warnings);
 }

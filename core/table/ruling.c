@@ -93,9 +93,22 @@ static bool too_close_for_chance(const Survey *survey) {
     return (double)count * (double)count / 2 > CHANCE_REPEATS * places;
 }
 
+/* Salaries may lie in the range of day numbers too, but are round. */
+static bool are_days(const Survey *survey) {
+    bool round = true;
+    for (size_t i = 0; i < survey->points.count; i++) {
+        if (!hint_is_day_number(survey->points.items[i].value))
+            return false;
+        round &= fmod(survey->points.items[i].value, 10) == 0;
+    }
+    return !round;
+}
+
 static Reason judge_numbers(const Survey *survey, NameHint hint) {
     if (survey->points.count < 2)
         return REASON_NONE;
+    if (hint != HINT_CODE && are_days(survey))
+        return REASON_TIMESTAMP;
     bool unique = !survey->fractions && survey->points.count == survey->numbers;
     bool handed_out = unique && (hint != HINT_NONE || common_digits(survey) >= CODE_DIGITS ||
                                  too_close_for_chance(survey));

@@ -83,6 +83,8 @@ Status spelling_skeleton(Task *task, Bytes text, Bytes *skeleton) {
                        : unicode_key(task, text, true, UNINORM_NFKC, &text));
     while (text.size > 1 && text.data[text.size - 1] == '.')
         text.size--;
+    while (text.size > 1 && text.data[0] == '0' && text.data[1] >= '0' && text.data[1] <= '9')
+        text = (Bytes){text.data + 1, text.size - 1};
     char *kept;
     ALLOC_RAW(task, kept, text.size);
     *skeleton = (Bytes){kept, 0};

@@ -14,8 +14,8 @@ Status spelling_compose(Task *task, Bytes text, Bytes *composed);
  * text with its accents composed and, if `fold`, its letter case folded. */
 Status spelling_key(Task *task, Bytes text, bool fold, Bytes *key);
 
-/* Text that likely slips share: it drops case, width, spaces, underscores and a final stop. It is
- * for warnings, and too loose to merge by. */
+/* Text that likely slips share: it drops case, width, spaces, underscores, leading zeros and a
+ * final stop. It is for warnings, and too loose to merge by. */
 Status spelling_skeleton(Task *task, Bytes text, Bytes *skeleton);
 
 /* Whether letter case is unlikely to carry meaning: true of No, YES and Type 2, not of aa or mM. */

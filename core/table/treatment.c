@@ -18,8 +18,8 @@ uint32_t words_find(Words words, Bytes word) {
 }
 
 Declaration declaration_default(void) {
-    static const char *const missing[] = {"NA",  "N/A",  "n/a",  "#N/A", "NaN",
-                                          "nan", "NULL", "null", "?"};
+    static const char *const missing[] = {"NA",   "N/A", "n/a", "#N/A", "NaN", "nan",   "NULL",
+                                          "null", "?",   "\\N", "<NA>", "NaT", "#NULL!"};
     return (Declaration){.missing = WORDS_OF(missing)};
 }
 

@@ -1,5 +1,7 @@
 #include "server/api/rows_json.h"
 
+#include <ctype.h>
+
 #include "core/table/number.h"
 #include "core/table/spelling.h"
 
@@ -80,6 +82,13 @@ static Status unescape(Reader *reader, Bytes *text) {
     return STATUS_OK;
 }
 
+/* Stricter than a number in a string: not +1, .5 or 5. */
+static bool is_json_number(Bytes raw) {
+    const char *point = memchr(raw.data, '.', raw.size);
+    return isdigit((unsigned char)raw.data[raw.data[0] == '-']) &&
+           (!point || isdigit((unsigned char)point[1])) && number_parse(raw, &(Number){0});
+}
+
 static Status decode(Task *task, void *context, Bytes raw, Bytes *value) {
     Reader *reader = context;
     *value = raw;
@@ -93,7 +102,7 @@ static Status decode(Task *task, void *context, Bytes raw, Bytes *value) {
     } else if (spelling_equal(raw, bytes_of("null"))) {
         value->size = 0;
     } else if (!spelling_equal(raw, bytes_of("true")) && !spelling_equal(raw, bytes_of("false")) &&
-               !number_parse(raw, &(Number){0})) {
+               !is_json_number(raw)) {
         return refuse(reader, "a string, a finite number, true, false or null");
     }
     return STATUS_OK;
@@ -266,7 +275,8 @@ static Status read_name(Reader *reader) {
 static Status refuse_field(Reader *reader, Bytes quoted) {
     return FAIL(reader->task, INVALID,
                 "The field %.*s is not known. A dataset has \"variables\" and \"rows\", and takes "
-                "its options in the query. To send one row alone, put it in an array.",
+                "its options in the query. To send one row alone, put it in an array; from pandas, "
+                "use to_json(orient=\"records\").",
                 SHOWN(quoted));
 }
 

@@ -66,10 +66,47 @@ def test_words_fold_and_codes_must_be_asked_about(api):
 
 def test_near_spellings_are_pointed_out_and_can_be_merged(api):
     dataset = api.post("/v1/datasets", table(A=["yes", "yes.", "Y", "no", "-"]))
-    assert '"yes" and "yes."' in dataset["warnings"][0]
+    assert '"yes" and "yes."' in dataset["warnings"][1]
     merged = patch(api, dataset, {"name": "A", "aliases": {"yes.": "yes", "Y": "yes", "-": None}})
     assert (merged["A"]["states"], merged["A"]["missing"]) == (["no", "yes"], 1)
     assert api.post(f"/v1/datasets/{dataset['id']}/rows", {"A": "Y"})["new_states"] == {}
+
+
+def test_what_databases_write_for_no_value_is_missing(api):
+    assert column(api, ["x", "\\N", "<NA>", "NaT", "#NULL!"])["missing"] == 4
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ([{"A": 1}, {"A": "."}], 'the state "."'),
+        ([{"A": 1}, {"A": "#DIV/0!"}], 'the state "#DIV/0!"'),
+        ([{"A": 1}, {"A": "01"}], '"1" and "01"'),
+        ([{"Age": 1}, {"age": 2}], 'named "age"'),
+        ([{"A": "+"}, {"A": "-"}], None),
+    ],
+)
+def test_a_doubtful_state_or_name_is_pointed_out(api, rows, words):
+    warnings = api.post("/v1/datasets", rows)["warnings"]
+    assert [words in warning for warning in warnings] == [True] * bool(words)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "step", "role"),
+    [
+        ("admitted", 45300, 3, "ignore"),
+        ("admitted", 20240101, 1, "ignore"),
+        ("date_of_birth", 21000, 371, "ignore"),
+        ("patient_no", 100, 7, "ignore"),
+        ("Subject", 100, 7, "ignore"),
+        ("Unnamed: 0", 0, 1, "ignore"),
+        ("salary", 41000, 250, "number"),
+        ("cell_number", 100, 7, "number"),
+        ("cost per patient", 100, 7, "number"),
+    ],
+)
+def test_numbers_that_measure_nothing_are_left_out_though_they_repeat(api, name, first, step, role):
+    assert column(api, [first + step * (i % 30) for i in range(120)], name=name)["role"] == role
 
 
 def test_states_written_as_numbers_are_labels(api):
