@@ -1,10 +1,14 @@
 /* Greedy equivalence search (Chickering), with the changes of Nazaret and Blei's XGES: a removal or
  * a reversal goes before any addition, and at the end each edge in turn is taken out by force, to
  * see whether the search does better without it. */
+#include <math.h>
+
 #include "core/learn/class_search.h"
 
 enum {
-    CLIMBS_FOR_UNIT_EFFORT = 16 /* the challenges may take this many times the first climb's work */
+    CLIMBS_FOR_UNIT_EFFORT =
+        16,                   /* the challenges may take this many times the first climb's work */
+    MOST_WORK_FOR_A_PART = 8, /* of that work, for each node and edge: a hub's is far above it */
 };
 
 static Status offer_removals(Task *task, const Stance *stance) {
@@ -107,11 +111,20 @@ static Status challenge_edges(Task *task, ClassSearch *search, double most_work)
     return STATUS_OK;
 }
 
+static double challenge_allowance(const ClassSearch *search, double effort) {
+    const Graph *dag = &search->now.dag;
+    uint64_t parts = dag->names.count;
+    for (Node node = 0; node < dag->names.count; node++)
+        parts += dag->parents[node].count;
+    return fmin((double)search->work, (double)parts * MOST_WORK_FOR_A_PART) *
+           CLIMBS_FOR_UNIT_EFFORT * effort;
+}
+
 static Status search_classes(Task *task, const LearnProblem *problem, ClassSearch *search,
                              Graph *dag) {
     TRY(class_search_init(task, search, problem, list_moves));
     TRY(climb(task, search));
-    double most_work = (double)search->work * (1 + CLIMBS_FOR_UNIT_EFFORT * problem->effort);
+    double most_work = (double)search->work + challenge_allowance(search, problem->effort);
     for (Score last = SCORE_NONE; search->score > last;) {
         last = search->score;
         TRY(challenge_edges(task, search, most_work));

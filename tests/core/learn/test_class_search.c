@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "core/graph/pog.h"
+#include "core/learn/class_search.h"
 #include "core/learn/framework.h"
 #include "core/score/scorer.h"
 #include "tests/support/brute_graphs.h"
@@ -188,6 +189,53 @@ START_TEST(ges_ends_where_no_dag_of_its_class_can_gain_or_lose_an_edge) {
     }
 }
 
+/* A search that has just begun has no stale list and no blocked move. Without effort nothing is
+ * challenged, which could make up for a move that was lost. */
+START_TEST(a_fresh_search_finds_no_move_that_a_long_one_has_lost) {
+    for (uint32_t seed = 0; seed < 1500; seed++) {
+        ArenaMark mark = arena_mark(task->arena);
+        Random random = random_new(seed, 3);
+        uint32_t nodes = 5 + seed % 12;
+        Graph truth = fixture_random_dag(nodes, nodes + seed % nodes, &random);
+        Graph start = fixture_random_dag(nodes, nodes - 2 + seed % 7, &random);
+        View view = fixture_sample(&truth, 3, 300, &random);
+        const Algorithm *ges = algorithm_named("ges");
+        LearnProblem problem = learn_problem(ges, &view, knowledge_from(view.names, "", ""));
+        LearnResult first, again;
+        problem.effort = 0;
+        problem.start = &start;
+        MUST(learn_run(task, ges, &problem, &first));
+        problem.start = &first.dag;
+        MUST(learn_run(task, ges, &problem, &again));
+        ck_assert_msg(again.score == first.score, "seed %u", seed);
+        arena_rewind(task->arena, mark);
+    }
+}
+
+static Status offer_e_to_a(Task *worker, const Stance *stance) {
+    (void)worker;
+    return stance->node == 0 ? stance_offer(stance, MOVE_ADD, 4, 1) : STATUS_OK;
+}
+
+START_TEST(a_blocked_move_returns_when_its_path_breaks_far_away) {
+    const double strengths[NODES][NODES] = {[0][4] = 0.3};
+    View view = exact_table(strengths);
+    Graph whole = fixture_graph(NODES, "A>B F>B B>C C>D D>E");
+    Graph broken = fixture_graph(NODES, "A>B F>B B>C D>E");
+    LearnProblem problem =
+        learn_problem(algorithm_named("ges"), &view, knowledge_from(view.names, "", ""));
+    problem.start = &whole;
+    ClassSearch search;
+    MoveMade made;
+    MUST(class_search_init(task, &search, &problem, offer_e_to_a));
+    MUST(class_search_step(task, &search, &made));
+    ck_assert(made.gain == 0);
+    MUST(class_search_go(task, &search, &broken));
+    MUST(class_search_step(task, &search, &made));
+    ck_assert(graph_adjacent(&search.now.pog, 0, 4));
+    class_search_free(&search);
+}
+
 /* A is tied to D more strongly than any parent of D is, but only through those parents. */
 START_TEST(ges_undoes_an_early_mistake_of_the_framework_algorithm) {
     enum {
@@ -245,6 +293,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, each_step_is_the_best_that_the_paper_allows);
     tcase_add_test(tests, six_variables_end_with_two_undirected_edges_and_three_dags);
     tcase_add_test(tests, ges_ends_where_no_dag_of_its_class_can_gain_or_lose_an_edge);
+    tcase_add_test(tests, a_fresh_search_finds_no_move_that_a_long_one_has_lost);
+    tcase_add_test(tests, a_blocked_move_returns_when_its_path_breaks_far_away);
     tcase_add_test(tests, ges_undoes_an_early_mistake_of_the_framework_algorithm);
     tcase_add_test(tests, more_effort_never_lowers_the_score_of_ges_and_sometimes_raises_it);
 }
