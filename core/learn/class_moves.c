@@ -85,7 +85,7 @@ static Status list_stances(Task *task, Lister *lister, const Stance *stance, siz
 
 static Status list_node(Task *task, void *context, size_t index) {
     static const NodeSet nobody = {0};
-    const ClassSearch *search = context;
+    ClassSearch *search = context;
     Node node = search->stale.items[index];
     NodeMoves *own = &search->nodes[node];
     arena_rewind(&own->arena, (ArenaMark){0});
@@ -107,10 +107,14 @@ static Status list_node(Task *task, void *context, size_t index) {
     /* Counting first makes a refusal quick. */
     if (stance.pog->neighbours[node].count > (size_t)__builtin_ctz(CLASS_MAX_CLIQUES))
         TRY(list_stances(task, NULL, &stance, 0, &(size_t){0}));
-    return list_stances(task, search->lister, &stance, 0, &own->stances);
+    TRY(list_stances(task, search->lister, &stance, 0, &own->stances));
+    return task_afford(task, (double)(search->bytes += own->arena.bytes),
+                       "The moves that raise the score");
 }
 
 Status class_search_refresh(Task *task, ClassSearch *search) {
+    for (size_t i = 0; i < search->stale.count; i++)
+        search->bytes -= search->nodes[search->stale.items[i]].arena.bytes;
     TRY(task_parallel(task, search->stale.count, list_node, search));
     for (size_t i = 0; i < search->stale.count; i++)
         search->work += search->nodes[search->stale.items[i]].stances;

@@ -98,6 +98,7 @@ typedef struct {
     uint64_t
         *watchers; /* by node, a bit set: the nodes with a move that a path through it blocks */
     uint64_t work; /* how many stances have been listed */
+    atomic_size_t bytes; /* of all the lists */
     Edge barred;
 } ClassSearch;
 
@@ -107,7 +108,8 @@ Status class_search_init(Task *task, ClassSearch *search, const LearnProblem *pr
                          Lister *lister);
 void class_search_free(ClassSearch *search);
 
-/* Brings every node's moves up to date. LIMIT past CLASS_MAX_CLIQUES. Parallel. */
+/* Brings every node's moves up to date. LIMIT past CLASS_MAX_CLIQUES or the memory limit. Parallel.
+ */
 Status class_search_refresh(Task *task, ClassSearch *search);
 
 /* From now on no move may join this pair, and only this one. Two NODE_NONE bar nothing. */

@@ -288,7 +288,24 @@ START_TEST(a_class_with_too_many_cliques_is_refused) {
     MUST_FAIL(learn_run(task, ges, &problem, &(LearnResult){0}), LIMIT, "4096 cliques");
 }
 
+START_TEST(moves_past_the_memory_limit_are_refused) {
+    Random random = random_new(0, 0);
+    Graph apart = fixture_random_dag(300, 0, &random);
+    View view = fixture_sample(&apart, 2, 200, &random);
+    const Algorithm *ges = algorithm_named("ges");
+    LearnProblem problem = learn_problem(ges, &view, knowledge_from(view.names, "", ""));
+    Task small = *task;
+    small.memory_limit = 2 << 20;
+    MUST(learn_run(&small, ges, &problem, &(LearnResult){0}));
+    Variable *copies = TEST_ARRAY(Variable, 300);
+    for (Node node = 0; node < 300; node++)
+        copies[node] = view.variables[0];
+    view.variables = copies;
+    MUST_FAIL(learn_run(&small, ges, &problem, &(LearnResult){0}), LIMIT, "The moves");
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, moves_past_the_memory_limit_are_refused);
     tcase_add_test(tests, a_class_with_too_many_cliques_is_refused);
     tcase_add_test(tests, each_step_is_the_best_that_the_paper_allows);
     tcase_add_test(tests, six_variables_end_with_two_undirected_edges_and_three_dags);
