@@ -105,6 +105,8 @@ Status frame_run(Call *call) {
         TRY(keys_write_once(&call->api->keys, call, route->write));
         /* What is stored must be reported, whatever the time limit. */
         call->task->control->deadline = 0;
+        if (call->origin->erased)
+            TRY(store_await_erasure(call->task, call->service->store));
     }
     if (route->creates && !strchr(route->path, '{'))
         TRY(call_add_location(call, route->path));

@@ -17,4 +17,5 @@ typedef struct Origin {
     uint8_t digest[32];
     Receipt receipt;
     bool recorded;
+    bool erased; /* the reply must wait for store_await_erasure */
 } Origin;

@@ -13,7 +13,9 @@
 #include "server/store/writer.h"
 
 enum {
-    IDLE_READERS = 16
+    IDLE_READERS = 16,
+    ERASURE_LOOKS = 3000,
+    ERASURE_MICROSECONDS = 10000 /* between them */
 };
 
 struct Store {
@@ -97,6 +99,17 @@ Status store_commit(Task *task, Store *store, const Change *change) {
 
 StoreFigures store_figures(Store *store) {
     return writer_figures(store->writer);
+}
+
+Status store_await_erasure(Task *task, Store *store) {
+    for (unsigned looks = 0; store_figures(store).erasing; looks++) {
+        if (looks == ERASURE_LOOKS || task_poll(task) != STATUS_OK)
+            return FAIL(task, UNAVAILABLE,
+                        "The change is stored, but a backup or another long read keeps the old "
+                        "values in the database's log. They are erased as soon as it ends.");
+        usleep(ERASURE_MICROSECONDS);
+    }
+    return STATUS_OK;
 }
 
 static Db *take_reader(Store *store) {

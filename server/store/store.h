@@ -30,6 +30,10 @@ typedef struct {
 /* Returns when the change is durable and published, or wholly undone. */
 Status store_commit(Task *task, Store *store, const Change *change);
 
+/* Returns when what changes have erased has left the log, which a long read can put off, or fails
+ * after half a minute. Hold no lock meanwhile. */
+Status store_await_erasure(Task *task, Store *store);
+
 /* A consistent snapshot, which ends with the block. Keep it short: it holds back checkpoints.
  *
  *     SCOPED_READ read = {0};
@@ -47,6 +51,7 @@ void read_end(Read *read);
 typedef struct {
     uint64_t changes, commits;
     bool failing; /* a write has failed, and none has succeeded since */
+    bool erasing; /* the log still holds erased values */
 } StoreFigures;
 
 /* Never waits, so the loop may call it. */

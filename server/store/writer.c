@@ -78,6 +78,8 @@ static void publish(Writer *writer, const Change *change) {
         change->origin->recorded = true;
     if (change->publish)
         change->publish(change->context);
+    if (change->erases && change->origin)
+        change->origin->erased = true;
     writer->wal_holds_erased |= change->erases;
 }
 
@@ -86,6 +88,8 @@ static void publish(Writer *writer, const Change *change) {
 static void empty_wal(Writer *writer) {
     writer->wal_is_held = !db_empty_wal(writer->db, writer->wal_is_held ? 0 : READER_MILLISECONDS);
     writer->wal_holds_erased = writer->wal_is_held;
+    SCOPED_LOCK(&writer->mutex);
+    writer->figures.erasing = writer->wal_is_held;
 }
 
 static void commit_group(Writer *writer, Pending *group) {
@@ -113,10 +117,26 @@ static void commit_group(Writer *writer, Pending *group) {
     writer->figures.failing = failing || (writer->figures.failing && changes == 0);
 }
 
+/* With the mutex held. The log is emptied soon after a long read ends, even if no write comes. */
+static void idle(Writer *writer) {
+    if (!writer->wal_holds_erased) {
+        pthread_cond_wait(&writer->submitted, &writer->mutex);
+        return;
+    }
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_sec++;
+    if (pthread_cond_clockwait(&writer->submitted, &writer->mutex, CLOCK_MONOTONIC, &until) == 0)
+        return;
+    pthread_mutex_unlock(&writer->mutex);
+    empty_wal(writer);
+    pthread_mutex_lock(&writer->mutex);
+}
+
 static Pending *take_group(Writer *writer) {
     SCOPED_LOCK(&writer->mutex);
     while (!writer->first && !writer->stopping)
-        pthread_cond_wait(&writer->submitted, &writer->mutex);
+        idle(writer);
     Pending *group = writer->first;
     writer->first = NULL;
     writer->last = &writer->first;

@@ -120,19 +120,6 @@ def test_a_backup_under_load_restores(daemon, tmp_path):
     assert all(file.stat().st_mode & 0o077 == 0 for file in daemon.db.parent.glob("pogd.db*"))
 
 
-def test_a_long_read_holds_up_no_write_and_erasing_follows_it(daemon):
-    api = daemon.api
-    api.connection.timeout = 4  # below the five seconds for which SQLite would wait
-    api.post("/v1/datasets?id=d", "Name,B\nhunter2,x\n")
-    with closing(sqlite3.connect(f"file:{daemon.db}?mode=ro", uri=True)) as backup:
-        backup.execute("BEGIN")
-        backup.execute("SELECT * FROM resources").fetchall()
-        api.delete("/v1/datasets/d")
-        api.post("/v1/datasets", TABLE)
-    api.post("/v1/datasets", TABLE)
-    assert not any(b"hunter2" in file.read_bytes() for file in daemon.db.parent.glob("pogd.db*"))
-
-
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS)))
 def test_each_earlier_format_is_migrated_and_keeps_its_data(daemon, version):
     def layout():

@@ -1,6 +1,7 @@
 """Appending, correcting and erasing rows, and what is left after a restart."""
 
 import random
+import select
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -105,6 +106,22 @@ def test_deleted_values_leave_the_file_and_its_log(daemon):
         api.ok(*call)
         assert secret not in on_disk(daemon)
     assert b"secret" not in on_disk(daemon) + daemon.log.read_bytes()
+
+
+def test_an_erasure_waits_for_a_long_read_and_other_writes_do_not(daemon):
+    api = daemon.api
+    api.connection.timeout = 4  # below the five seconds for which SQLite would wait
+    api.post("/v1/datasets?id=d&key=no", "no,A\n1,secret\n2,x\n")
+    with closing(daemon.client().connection) as connection:
+        with closing(sqlite3.connect(daemon.db)) as reader:
+            reader.executescript("BEGIN; SELECT count(*) FROM dataset_chunks;")
+            connection.request("DELETE", f"{PATH}/rows/1")
+            while api.get(PATH)["rows"] == 2:
+                pass
+            assert api.post(f"{PATH}/rows", {"no": 3})["rows"] == 2
+            assert not select.select([connection.sock], [], [], 0.05)[0]
+        assert connection.getresponse().status == 204
+    assert b"secret" not in on_disk(daemon)
 
 
 def test_no_page_keeps_a_copy_of_a_row_that_moved(daemon):
