@@ -12,7 +12,53 @@ servers:
 security:
   - {}
   - token: []
+tags:
+  - name: Datasets
+    description: Tables of rows, and how each column becomes a variable.
+  - name: Learning
+    description: A structure from a dataset's rows alone.
+  - name: Candidate sets
+    description: The DAGs that a session chooses among, with their priors.
+  - name: Sessions
+    description: A posterior over candidates that follows rows and reports, and says what to ask next.
+  - name: Policies
+    description: The cached plans by which sessions choose a question or stop.
+  - name: Networks
+    description: DAGs with tables of probabilities, to query, sample and export.
+  - name: Graphs
+    description: Tools that compute on the graph that is sent, and store nothing.
+  - name: Jobs
+    description: "Long work that was sent with `Prefer: respond-async`."
+  - name: Operations
+    description: Health, metrics, and the files that the daemon serves.
 components:
+  # Names for generated clients.
+  schemas:
+    Problem: { $ref: "schema/common.json#/$defs/problem" }
+    Graph: { $ref: "schema/graphs.json#/$defs/graph" }
+    GraphInput: { $ref: "schema/graphs.json#/$defs/graph_in" }
+    NewDataset: { $ref: "schema/datasets.json#/$defs/create" }
+    Dataset: { $ref: "schema/datasets.json#/$defs/dataset" }
+    DatasetPage: { $ref: "schema/datasets.json#/$defs/page" }
+    Row: { $ref: "schema/datasets.json#/$defs/row" }
+    LearnRequest: { $ref: "schema/learn.json#/$defs/request" }
+    LearnResult: { $ref: "schema/learn.json#/$defs/result" }
+    NewCandidateSet: { $ref: "schema/candidate_sets.json#/$defs/create" }
+    CandidateSet: { $ref: "schema/candidate_sets.json#/$defs/set" }
+    CandidateSetPage: { $ref: "schema/candidate_sets.json#/$defs/page" }
+    NewSession: { $ref: "schema/sessions.json#/$defs/create" }
+    Session: { $ref: "schema/sessions.json#/$defs/state" }
+    SessionPage: { $ref: "schema/sessions.json#/$defs/page" }
+    NewReport: { $ref: "schema/sessions.json#/$defs/report_request" }
+    Report: { $ref: "schema/sessions.json#/$defs/report" }
+    Policy: { $ref: "schema/policies.json#/$defs/policy" }
+    PolicyPage: { $ref: "schema/policies.json#/$defs/page" }
+    Network: { $ref: "schema/networks.json#/$defs/network" }
+    NetworkPage: { $ref: "schema/networks.json#/$defs/page" }
+    Query: { $ref: "schema/networks.json#/$defs/query" }
+    Answers: { $ref: "schema/networks.json#/$defs/answers" }
+    Job: { $ref: "schema/jobs.json#/$defs/job" }
+    JobPage: { $ref: "schema/jobs.json#/$defs/page" }
   securitySchemes:
     token:
       type: http
@@ -83,6 +129,10 @@ components:
       in: query
       description: "`keep` accepts a CSV's last row even if it looks like totals or a note."
       schema: { enum: [check, keep], default: check }
+  headers:
+    Location:
+      description: The path of what was made.
+      schema: { type: string }
   responses:
     Problem:
       description: An error. Its `detail` names the place and the cause.
@@ -189,7 +239,7 @@ paths:
         "200":
           description: OpenAPI 3.1.
           content:
-            application/yaml: {}
+            application/yaml: { schema: { type: string } }
         default: { $ref: "#/components/responses/Problem" }
   /schema/{file}:
     get:
@@ -203,5 +253,5 @@ paths:
           description: JSON Schema 2020-12.
           content:
             application/json:
-              schema: { type: object }
+              schema: { type: object, additionalProperties: true }
         default: { $ref: "#/components/responses/Problem" }

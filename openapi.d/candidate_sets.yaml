@@ -16,6 +16,8 @@
       responses:
         "201":
           description: The set, with its first 1,000 candidates.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
           content:
             application/json:
               schema: { $ref: "schema/candidate_sets.json#/$defs/set" }
@@ -85,9 +87,9 @@
           content:
             application/json:
               schema: { $ref: "schema/candidate_sets.json#/$defs/candidate" }
-            text/plain: {}
-            text/csv: {}
-            text/vnd.graphviz: {}
-            image/svg+xml: {}
+            text/plain: { schema: { type: string } }
+            text/csv: { schema: { type: string } }
+            text/vnd.graphviz: { schema: { type: string } }
+            image/svg+xml: { schema: { type: string } }
         "202": { $ref: "#/components/responses/Job" }
         default: { $ref: "#/components/responses/Problem" }

@@ -69,6 +69,8 @@
       responses:
         "201":
           description: The dataset, with what was made of each column.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
           content:
             application/json:
               schema: { $ref: "schema/datasets.json#/$defs/dataset" }

@@ -23,10 +23,10 @@
           content:
             application/json:
               schema: { $ref: "schema/graphs.json#/$defs/graph" }
-            text/plain: {}
-            text/csv: {}
-            text/vnd.graphviz: {}
-            image/svg+xml: {}
+            text/plain: { schema: { type: string } }
+            text/csv: { schema: { type: string } }
+            text/vnd.graphviz: { schema: { type: string } }
+            image/svg+xml: { schema: { type: string } }
         "202": { $ref: "#/components/responses/Job" }
         default: { $ref: "#/components/responses/Problem" }
   /v1/graphs/pog:
@@ -54,10 +54,10 @@
           content:
             application/json:
               schema: { $ref: "schema/graphs.json#/$defs/pog" }
-            text/plain: {}
-            text/csv: {}
-            text/vnd.graphviz: {}
-            image/svg+xml: {}
+            text/plain: { schema: { type: string } }
+            text/csv: { schema: { type: string } }
+            text/vnd.graphviz: { schema: { type: string } }
+            image/svg+xml: { schema: { type: string } }
         "202": { $ref: "#/components/responses/Job" }
         default: { $ref: "#/components/responses/Problem" }
   /v1/graphs/close:
@@ -85,10 +85,10 @@
           content:
             application/json:
               schema: { $ref: "schema/graphs.json#/$defs/closed" }
-            text/plain: {}
-            text/csv: {}
-            text/vnd.graphviz: {}
-            image/svg+xml: {}
+            text/plain: { schema: { type: string } }
+            text/csv: { schema: { type: string } }
+            text/vnd.graphviz: { schema: { type: string } }
+            image/svg+xml: { schema: { type: string } }
         "202": { $ref: "#/components/responses/Job" }
         default: { $ref: "#/components/responses/Problem" }
   /v1/graphs/dag:
@@ -116,10 +116,10 @@
           content:
             application/json:
               schema: { $ref: "schema/graphs.json#/$defs/dag" }
-            text/plain: {}
-            text/csv: {}
-            text/vnd.graphviz: {}
-            image/svg+xml: {}
+            text/plain: { schema: { type: string } }
+            text/csv: { schema: { type: string } }
+            text/vnd.graphviz: { schema: { type: string } }
+            image/svg+xml: { schema: { type: string } }
         "202": { $ref: "#/components/responses/Job" }
         default: { $ref: "#/components/responses/Problem" }
   /v1/graphs/dags:

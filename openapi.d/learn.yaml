@@ -25,9 +25,9 @@
           content:
             application/json:
               schema: { $ref: "schema/learn.json#/$defs/reply" }
-            text/plain: {}
-            text/csv: {}
-            text/vnd.graphviz: {}
-            image/svg+xml: {}
+            text/plain: { schema: { type: string } }
+            text/csv: { schema: { type: string } }
+            text/vnd.graphviz: { schema: { type: string } }
+            image/svg+xml: { schema: { type: string } }
         "202": { $ref: "#/components/responses/Job" }
         default: { $ref: "#/components/responses/Problem" }

@@ -25,6 +25,8 @@
       responses:
         "201":
           description: The network.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
           content:
             application/json:
               schema: { $ref: "schema/networks.json#/$defs/network" }

@@ -18,6 +18,8 @@
       responses:
         "201":
           description: The policy.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
           content:
             application/json:
               schema: { $ref: "schema/policies.json#/$defs/policy" }

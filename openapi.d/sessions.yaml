@@ -16,6 +16,8 @@
       responses:
         "201":
           description: Its first state.
+          headers:
+            Location: { $ref: "#/components/headers/Location" }
           content:
             application/json:
               schema: { $ref: "schema/sessions.json#/$defs/state" }
@@ -176,7 +178,7 @@
         "200":
           description: Server-sent events. Each one's data is a state, and its id the version.
           content:
-            text/event-stream: {}
+            text/event-stream: { schema: { type: string } }
         default: { $ref: "#/components/responses/Problem" }
   /v1/sessions/{id}/candidates:
     parameters:

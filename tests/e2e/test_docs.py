@@ -22,7 +22,9 @@ NOT_RUN = (
     # These install and build, as scripts/test does.
     "scripts/install-packages ",
     "meson ",
+    # These need Node.js. `npm test` generates the client in this way.
     "npm ",
+    "npx openapi-typescript ",
     # This serves until it is stopped. test_access.py tries its flags.
     "pogd --token-file ",
     # Benchmarks take minutes, and need the peers.
@@ -79,7 +81,9 @@ def run_page(text, daemon):
         assert daemon.api.await_job(job["id"])["status"] != "failed"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+)
 def test_a_pages_commands_work(page, daemon):
     run_page(page.read_text(), daemon)
 
