@@ -31,6 +31,8 @@ async function readEvents(body, connection, onData) {
  * @param {(data: any) => void} onData
  */
 async function connect(address, signal, onData) {
+  await visible();
+  signal.throwIfAborted();
   const connection = new AbortController();
   const close = () => connection.abort();
   signal.addEventListener("abort", close, { signal: connection.signal });
@@ -64,6 +66,5 @@ export async function follow(address, signal, { onData, onLost }) {
     }
     onLost();
     await sleep(pause);
-    await visible();
   }
 }

@@ -9,37 +9,41 @@ import { homeView } from "./home.js";
 
 /** @typedef {(signal: AbortSignal, id: string) => Promise<HTMLElement>} View `signal` aborts when it is left. */
 
-/** @type {[RegExp, View, (id: string) => string[]][]} An address, its view, and the trail that leads there. */
+/** @type {[RegExp, View, string][]} An address, its view, and the view's name. */
 const ROUTES = [
-  [/^\/?$/, homeView, () => []],
-  [/^\/start$/, startView, () => ["New session"]],
-  [/^\/datasets\/([\w.-]+)$/, datasetView, (id) => ["Datasets", id]],
-  [/^\/datasets\/([\w.-]+)\/start$/, startView, (id) => [id, "New session"]],
-  [/^\/sessions\/([\w.-]+)$/, structureView, (id) => ["Sessions", id]],
-  [/^\/sessions\/([\w.-]+)\/probabilities$/, probabilitiesView, (id) => [id, "Probabilities"]],
+  [/^\/?$/, homeView, ""],
+  [/^\/start$/, startView, "New session"],
+  [/^\/datasets\/([\w.-]+)$/, datasetView, "Columns"],
+  [/^\/datasets\/([\w.-]+)\/start$/, startView, "New session"],
+  [/^\/sessions\/([\w.-]+)$/, structureView, "Structure"],
+  [/^\/sessions\/([\w.-]+)\/probabilities$/, probabilitiesView, "Probabilities"],
 ];
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const trail = /** @type {HTMLElement} */ (document.getElementById("trail"));
 let visit = new AbortController();
 
-/** @param {string[]} steps */
-function showTrail(steps) {
-  document.title = ["pogd", ...steps].reverse().join(" · ");
-  fill(trail, ...steps.map((step) => h("span", {}, step)));
+/**
+ * @param {string} id
+ * @param {string} name
+ */
+function showTrail(id, name) {
+  const href = location.hash.split("/").slice(0, 3).join("/");
+  document.title = [name, id, "pogd"].filter(Boolean).join(" · ");
+  fill(trail, id && h("span", {}, h("a", { href }, id)), name && h("span", {}, name));
 }
 
 /** @param {AbortSignal} signal */
 async function open(signal) {
-  for (const [pattern, view, steps] of ROUTES) {
+  for (const [pattern, view, name] of ROUTES) {
     const [matched, id = ""] = pattern.exec(location.hash.slice(1)) ?? [];
     if (matched === undefined) continue;
-    showTrail(steps(id));
+    showTrail(id, name);
     const element = await view(signal, id);
     signal.throwIfAborted();
     return fill(main, element);
   }
-  showTrail([]);
+  showTrail("", "");
   throw new Error("There is no page at this address.");
 }
 

@@ -29,7 +29,8 @@ export const isLearned = ({ role }) => role === "category" || role === "number";
  * @param {Variable} variable
  * @returns {Editor}
  */
-function binEditor({ cuts = [] }) {
+function binEditor({ cuts = [], read_as: merged = {}, missing_words: words = {} }) {
+  const codes = h("input", { value: Object.keys(words).join("; ") });
   const points = h("input", { value: cuts.join(" ") });
   const bins = h("input", { type: "number" });
   bins.addEventListener("input", () => (points.disabled = bins.value !== ""));
@@ -39,12 +40,21 @@ function binEditor({ cuts = [] }) {
       .split(/,?\s+|;/)
       .filter(Boolean)
       .map((word) => (isFinite(+word) ? +word : word));
+  const blanked = () =>
+    Object.fromEntries(codes.value.split(";").flatMap((code) => (code.trim() ? [[code.trim(), null]] : [])));
+  /** @param {HTMLInputElement} input */
+  const isEdited = (input) => input.value !== input.defaultValue;
   return {
     fields: [
       field("Cut points", points, "Rising, with spaces between them."),
       field("Or a number of bins", bins, "Each gets about as many rows."),
+      field("Codes that mean missing", codes, "Such as 999; -1"),
     ],
-    read: () => (bins.value ? { bins: bins.valueAsNumber } : { cuts: typed() }),
+    read: () => ({
+      bins: bins.value ? bins.valueAsNumber : undefined,
+      cuts: !bins.value && isEdited(points) ? typed() : undefined,
+      aliases: isEdited(codes) ? { ...merged, ...blanked() } : undefined,
+    }),
   };
 }
 
@@ -73,9 +83,13 @@ function spellingEditor({ states, read_as: merged = {}, missing_words: words = {
   const read = () => {
     const own = controls.filter(({ name, value }) => name === value).map(({ name }) => name);
     const changed = controls.filter(({ name, value }) => name !== value);
+    // Aliases do not chain, so a spelling follows its state to wherever that now goes.
+    const targets = new Map(changed.map(({ name, value }) => [name, value]));
     const folded = own.map((spelling) => spelling.toLowerCase());
     return {
-      aliases: Object.fromEntries(changed.map(({ name, value }) => [name, value || null])),
+      aliases: Object.fromEntries(
+        changed.map(({ name, value }) => [name, (targets.get(value) ?? value) || null]),
+      ),
       missing: blanks.some((word) => own.includes(word))
         ? blanks.filter((word) => !own.includes(word))
         : undefined,

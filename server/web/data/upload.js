@@ -18,7 +18,10 @@ function chooser(label, onFile, look) {
     input.value = "";
     if (file) onFile(file);
   });
-  return [button([icon("upload"), label], () => input.click(), { class: look }), input];
+  return [
+    button([icon("upload"), h("span", { class: "label" }, label)], () => input.click(), { class: look }),
+    input,
+  ];
 }
 
 /**

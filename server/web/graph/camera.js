@@ -22,8 +22,10 @@ export class Camera {
   /**
    * @param {SVGSVGElement} screen
    * @param {SVGGElement} scene
+   * @param {(seen: Box) => void} onMove
    */
-  constructor(screen, scene) {
+  constructor(screen, scene, onMove) {
+    this.onMove = onMove;
     this.screen = screen;
     this.scene = scene;
     screen.addEventListener("wheel", (event) => this.#onWheel(event), { passive: false });
@@ -57,8 +59,25 @@ export class Camera {
       (2 * Math.abs(part.x - this.#centre.x) + part.width) * this.#scale <= this.screen.clientWidth &&
       (2 * Math.abs(part.y - this.#centre.y) + part.height) * this.#scale <= this.screen.clientHeight;
     if (isInside && wanted <= this.#scale) return;
-    this.#centre = part;
     this.#scale = wanted;
+    this.centreOn(part);
+  }
+
+  /**
+   * Goes as near to a point as it can without wasting the screen on what lies outside the scene.
+   * @param {Point} point
+   */
+  centreOn(point) {
+    /** @type {(wanted: number, middle: number, size: number, room: number) => number} */
+    const within = (wanted, middle, size, room) => {
+      const slack = Math.max(0, size - (room - 2 * MARGIN) / this.#scale) / 2;
+      return Math.min(Math.max(wanted, middle - slack), middle + slack);
+    };
+    const { x, y, width, height } = this.#whole;
+    this.#centre = {
+      x: within(point.x, x, width, this.screen.clientWidth),
+      y: within(point.y, y, height, this.screen.clientHeight),
+    };
     this.#apply(true);
   }
 
@@ -102,6 +121,11 @@ export class Camera {
     this.screen.classList.toggle("whole", showsWhole);
     this.scene.classList.toggle("gliding", glide);
     this.scene.style.transform = `translate(${x}px, ${y}px) scale(${this.#scale})`;
+    this.onMove({
+      ...this.#centre,
+      width: this.screen.clientWidth / this.#scale,
+      height: this.screen.clientHeight / this.#scale,
+    });
   }
 
   /** @param {MouseEvent} event */

@@ -1,6 +1,6 @@
 /** Nodes and edges as SVG elements. */
 import { svg } from "../ui/dom.js";
-import { between, cornersOf, curveOf, distance } from "./layout.js";
+import { between, curveOf, distance, rectOf } from "./layout.js";
 /** @import { Pair } from "../api/types.js" */
 /** @import { Curve, Layout, Point } from "./layout.js" */
 
@@ -75,8 +75,7 @@ export function drawEdge(layout, { ends, kind, accent, askable, title }) {
  */
 export function drawNodes({ boxes, labels }) {
   const nodes = [...boxes].map(([name, box]) => {
-    const [corner] = cornersOf(box);
-    const shape = svg("rect", { ...corner, width: box.width, height: box.height, rx: 7 });
+    const shape = svg("rect", { ...rectOf(box), rx: 7 });
     const label = svg("text", { x: box.x, y: box.y + 4.4 }, labels.get(name));
     return /** @type {const} */ ([name, svg("g", { class: "node" }, shape, label)]);
   });

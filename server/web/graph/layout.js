@@ -7,7 +7,12 @@ import { keyOf } from "./links.js";
  * @typedef {{x: number, y: number}} Point
  * @typedef {Point & {width: number, height: number}} Box The point is its centre.
  * @typedef {Point[]} Curve Cubic Béziers end to end, from one node's border to another's.
- * @typedef {{boxes: Map<string, Box>, labels: Map<string, string>, curves: Map<string, Curve>}} Layout
+ *
+ * @typedef {object} Layout
+ * @property {Map<string, Box>} boxes
+ * @property {Map<string, string>} labels
+ * @property {Map<string, Curve>} curves By pair.
+ * @property {Set<string>} planned The pairs that the nodes were placed for.
  */
 
 /** How far a new edge may bow, as shares of its length, the straightest first. */
@@ -36,6 +41,9 @@ export function boxAround(points) {
   const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
   return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left, height: bottom - top };
 }
+
+/** @param {Box} box As the attributes of a rect. */
+export const rectOf = ({ x, y, width, height }) => ({ x: x - width / 2, y: y - height / 2, width, height });
 
 /** @param {Box} box */
 export const cornersOf = ({ x, y, width, height }) => [
@@ -69,7 +77,12 @@ export async function fetchLayout(graph, signal) {
       .slice(1)
       .map((number) => graph.nodes[Number(number)]);
   /** @type {Layout} */
-  const layout = { boxes: new Map(), labels: new Map(), curves: new Map() };
+  const layout = {
+    boxes: new Map(),
+    labels: new Map(),
+    curves: new Map(),
+    planned: new Set(graph.directed.map(keyOf)),
+  };
   for (const node of picture.querySelectorAll(".node")) {
     layout.boxes.set(namesIn(node)[0], boxAround(pointsIn(node, "path", "d")));
     layout.labels.set(namesIn(node)[0], node.querySelector("text")?.textContent ?? "");
@@ -80,6 +93,24 @@ export async function fetchLayout(graph, signal) {
     if (tip) layout.curves.set(keyOf(/** @type {Pair} */ (namesIn(edge))), [...curve.slice(0, -1), tip]);
   }
   return layout;
+}
+
+/**
+ * Whether a layout has the DAG's nodes.
+ * @param {Layout} layout
+ * @param {Graph} dag
+ */
+export const places = ({ boxes }, { nodes }) =>
+  boxes.size === nodes.length && nodes.every((name) => boxes.has(name));
+
+/**
+ * Whether it was also made for enough of the DAG's edges to be worth keeping.
+ * @param {Layout} layout
+ * @param {Graph} dag
+ */
+export function suits(layout, dag) {
+  const unplanned = dag.directed.filter((pair) => !layout.planned.has(keyOf(pair)));
+  return places(layout, dag) && unplanned.length <= Math.max(2, dag.directed.length / 3);
 }
 
 /**

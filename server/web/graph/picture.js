@@ -1,18 +1,19 @@
-/** The graph on screen. Its nodes stay put until they change, or the user has it tidied. */
+/** The graph on screen. Its nodes stay put until it has changed much, or the user has it tidied. */
 import { button, fill, h, refill, select, svg } from "../ui/dom.js";
 import { icon, iconOnly } from "../ui/icons.js";
 import { Outcome } from "../ui/notice.js";
 import { coalesced } from "../ui/timing.js";
 import { Camera } from "./camera.js";
 import { drawEdge, drawNodes } from "./drawing.js";
-import { boxAround, cornersOf, curveOf, fetchLayout } from "./layout.js";
+import { boxAround, cornersOf, curveOf, fetchLayout, places, suits } from "./layout.js";
 import { keyOf } from "./links.js";
+import { Overview } from "./overview.js";
 /** @import { Graph, Pair } from "../api/types.js" */
 /** @import { Stroke } from "./drawing.js" */
-/** @import { Layout } from "./layout.js" */
+/** @import { Layout, Point } from "./layout.js" */
 
 /** The scale below which names are hard to read. */
-const READABLE = 0.62;
+const READABLE = 0.8;
 
 /** @type {Map<string, Layout>} By subject, so that a layout outlasts its view. */
 const layouts = new Map();
@@ -22,7 +23,9 @@ export class Picture {
   #nodeLayer = svg("g");
   scene = svg("g", { class: "scene" }, this.#edgeLayer, this.#nodeLayer);
   #screen = svg("svg", { class: "graph", tabindex: 0, role: "group", "aria-label": "The graph" }, this.scene);
-  #camera = new Camera(this.#screen, this.scene);
+  /** @type {Overview} */
+  #overview = new Overview((point) => this.#camera.centreOn(point));
+  #camera = new Camera(this.#screen, this.scene, (seen) => this.#overview.frame(seen));
   #finder = h("span");
   #outcome = new Outcome();
   /** @type {Map<string, SVGGElement>} */
@@ -35,17 +38,20 @@ export class Picture {
   #dag = { nodes: [], directed: [], undirected: [] };
   /** @type {Layout | undefined} */
   #layout;
+  /** @type {string[]} */
+  #marked = [];
   #chosen = "";
   #revealed = "";
 
   /**
    * @param {string} subject
    * @param {AbortSignal} signal
-   * @param {(pair: Pair) => void} onAsk When an askable edge is clicked.
+   * @param {{onAsk?: (pair: Pair) => void, onChoose?: (name: string) => void}} listener Of the
+   *   user's choice of an askable edge, and of a variable or ("") none.
    */
-  constructor(subject, signal, onAsk) {
+  constructor(subject, signal, listener) {
     this.subject = subject;
-    this.onAsk = onAsk;
+    this.listener = listener;
     this.layOut = coalesced(() =>
       this.#outcome.attempt(async () => this.#adopt(await fetchLayout(this.#dag, signal))),
     );
@@ -59,28 +65,22 @@ export class Picture {
       button(icon("fit"), () => this.#camera.fit(), iconOnly("Show the whole graph")),
       button(icon("tidy"), this.layOut, iconOnly("Tidy the layout")),
     );
-    this.element = h("div", { class: "canvas" }, this.#screen, this.#outcome.element);
+    this.element = h("div", { class: "canvas" }, this.#screen, this.#overview.element, this.#outcome.element);
   }
 
   /**
    * @param {Graph} dag What to lay out, should that be needed.
    * @param {Stroke[]} strokes
+   * @param {string[]} marked The nodes to pick out.
    */
-  show(dag, strokes) {
-    const isNew = JSON.stringify(dag.nodes) !== JSON.stringify(this.#dag.nodes);
-    this.#dag = dag;
-    this.#strokes = strokes;
+  show(dag, strokes, marked) {
+    const isNew = JSON.stringify(dag) !== JSON.stringify(this.#dag);
+    [this.#dag, this.#strokes, this.#marked] = [dag, strokes, marked];
     const kept = layouts.get(this.subject);
-    if (isNew && !this.#fits(kept)) this.layOut();
-    else if (isNew && kept) requestAnimationFrame(() => this.#adopt(kept));
-    else this.#draw();
-  }
-
-  /** @param {Layout | undefined} layout */
-  #fits(layout) {
-    return (
-      layout?.boxes.size === this.#dag.nodes.length && this.#dag.nodes.every((name) => layout.boxes.has(name))
-    );
+    if (isNew && !(kept && suits(kept, dag))) this.layOut();
+    // The camera needs the screen's size, so this waits until the view is on the page.
+    else if (isNew && kept && !this.#layout) requestAnimationFrame(() => this.#adopt(kept));
+    this.#draw();
   }
 
   /** @param {Layout} layout */
@@ -94,20 +94,21 @@ export class Picture {
     for (const [name, node] of this.#nodes)
       node.addEventListener("click", () => this.#choose(name === this.#chosen ? "" : name));
     const points = [...[...layout.boxes.values()].flatMap(cornersOf), ...[...layout.curves.values()].flat()];
+    this.#overview.map(boxAround(points), [...layout.boxes.values()]);
     this.#camera.fit(boxAround(points), false);
     this.#draw();
   }
 
   #draw() {
     const layout = this.#layout;
-    if (!layout || !this.#fits(layout)) return;
+    if (!layout || !places(layout, this.#dag)) return;
     const former = this.#edges;
     this.#edges = new Map(
       this.#strokes.map((stroke) => [keyOf(stroke.ends), this.#edgeFor(layout, stroke, former)]),
     );
     for (const [key, { element }] of former) if (this.#edges.get(key)?.element !== element) element.remove();
     const asked = this.#strokes.find(({ accent }) => accent === "asked")?.ends;
-    for (const [name, node] of this.#nodes) node.classList.toggle("asked", asked?.includes(name) ?? false);
+    for (const [name, node] of this.#nodes) node.classList.toggle("marked", this.#marked.includes(name));
     if (asked && keyOf(asked) !== this.#revealed) {
       this.#chosen = "";
       this.#reveal(asked, curveOf(layout, asked));
@@ -130,13 +131,13 @@ export class Picture {
       return kept;
     }
     const element = this.#edgeLayer.appendChild(drawEdge(layout, stroke));
-    if (stroke.askable) element.addEventListener("click", () => this.onAsk(stroke.ends));
+    if (stroke.askable) element.addEventListener("click", () => this.listener.onAsk?.(stroke.ends));
     return { element, look };
   }
 
   /**
    * @param {string[]} names
-   * @param {import("./layout.js").Point[]} [also]
+   * @param {Point[]} [also]
    */
   #reveal(names, also = [], scale = READABLE) {
     const boxes = names.flatMap((name) => this.#layout?.boxes.get(name) ?? []);
@@ -148,7 +149,9 @@ export class Picture {
    * @param {string} name Empty for none.
    */
   #choose(name) {
-    this.#chosen = this.#nodes.has(name) ? name : "";
+    const chosen = this.#nodes.has(name) ? name : "";
+    if (chosen !== this.#chosen) this.listener.onChoose?.(chosen);
+    this.#chosen = chosen;
     const touching = this.#strokes.filter(({ ends }) => ends.includes(this.#chosen)).map(({ ends }) => ends);
     const [near, keys] = [new Set([this.#chosen, ...touching.flat()]), new Set(touching.map(keyOf))];
     for (const [other, node] of this.#nodes) {
@@ -167,6 +170,7 @@ export class Picture {
     finder.addEventListener("change", () => {
       const near = this.#choose(finder.value);
       if (finder.value) this.#reveal(near, [], 1);
+      else this.#camera.fit();
     });
     return finder;
   }

@@ -13,14 +13,14 @@ import { Plot, seriesLine } from "./plot.js";
 /** @typedef {{label: string, graph: Graph}} Preview */
 
 const TOP = 5;
-const VERBS = { added: "with ", reversed: "turned: ", removed: "without " };
+const VERBS = { added: "adds ", reversed: "flips to ", removed: "drops " };
 
 /**
  * A name that its author gave, or else a number: a digest means nothing to a reader.
  * @param {number} index
  * @param {string} name
  */
-const labelOf = (index, name) => (/^dag-[0-9a-f]{16}$/.test(name) ? `#${index + 1}` : name);
+const labelOf = (index, name) => (/^dag-[0-9a-f]{16}$/.test(name) ? `G${index + 1}` : name);
 
 /**
  * @param {Graph} chosen
@@ -29,13 +29,11 @@ const labelOf = (index, name) => (/^dag-[0-9a-f]{16}$/.test(name) ? `#${index + 
 function description(chosen, graph) {
   const changes = differences(chosen, graph);
   if (!changes.length) return ["The chosen graph"];
-  return changes.flatMap(({ ends, change }, i) => [
-    i ? ", " : "",
-    VERBS[change],
-    named(ends[0]),
-    " → ",
-    named(ends[1]),
-  ]);
+  changes.sort((a, b) => a.change.localeCompare(b.change));
+  return changes.flatMap(({ ends, change }, i) => {
+    const lead = change === changes[i - 1]?.change ? ", " : `${i ? "; " : ""}${VERBS[change]}`;
+    return [lead, named(ends[0]), " → ", named(ends[1])];
+  });
 }
 
 /** One of the places in the list. A candidate keeps its slot, and so its colour, while it stays on top. */
@@ -69,6 +67,7 @@ class Slot {
     const { label, graph } = this.candidate;
     refill(this.#words, [label, differences(chosen, graph)], () => [
       h("strong", {}, label),
+      " ",
       ...description(chosen, graph),
     ]);
     this.element.title = this.#words.textContent ?? "";

@@ -82,7 +82,12 @@ export function downloadMenu(session, outcome, scene) {
       outcome.track(`Making ${name}`, session.signal, async (work) => save(await make(work), name));
     }),
   );
-  const opener = h("summary", { class: "button" }, icon("download"), "Download");
+  const opener = h(
+    "summary",
+    { class: "button" },
+    icon("download"),
+    h("span", { class: "label" }, "Download"),
+  );
   const menu = h("details", { class: "menu" }, opener, h("div", {}, items));
   const { signal } = session;
   addEventListener("click", ({ target }) => (menu.open &&= opener.contains(/** @type {Node} */ (target))), {

@@ -1,8 +1,8 @@
 /** What a session's views share: its tabs, figures, warnings and downloads. */
-import { runJob } from "../api/jobs.js";
+
 import { path } from "../api/request.js";
 import { rowAdder } from "../data/upload.js";
-import { button, fill, h, refill, set } from "../ui/dom.js";
+import { fill, h, refill, set } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import { notice, Outcome } from "../ui/notice.js";
 import { downloadMenu } from "./downloads.js";
@@ -39,21 +39,16 @@ function figures(session) {
 }
 
 /**
+ * Each view places these itself, where their coming and going moves none of its buttons.
  * @param {LiveSession} session
- * @param {Outcome} outcome
  */
-function warnings(session, outcome) {
+export function sessionWarnings(session) {
   const element = h("div", { class: "outcome" });
-  const renew = () =>
-    outcome.track("Finding new candidates", session.signal, async (work) =>
-      session.accept(await runJob(`${session.address}/renew`, {}, work)),
-    );
+  const restart = h("a", { href: path`#/datasets/${session.state.dataset ?? ""}/start` }, "Start a session on new candidates.");
   session.watch(() => {
-    const { warnings: texts, challenger } = session.state;
-    refill(element, texts, () => [
-      ...texts.map((text) => notice("warning", text)),
-      challenger && h("div", {}, button("Find new candidates", renew)),
-    ]);
+    const { warnings, challenger } = session.state;
+    // The warning about a challenger comes first.
+    refill(element, warnings, () => warnings.map((text, i) => notice("warning", text, " ", challenger && i === 0 && restart)));
   });
   return element;
 }
@@ -98,7 +93,7 @@ export function sessionFrame(session, content, scene) {
     ),
     connection.element,
     outcome.element,
-    warnings(session, outcome),
+    
     content,
   );
 }

@@ -13,7 +13,7 @@ export class Interview {
   given = [];
   /** @type {(() => void)[]} */
   #listeners = [];
-  #reports = -1;
+  #basis = "";
   #picked = false;
   #busy = false;
   #deafUntil = 0;
@@ -87,10 +87,11 @@ export class Interview {
 
   /** New rows alone do not take a question away from someone who is thinking about it. */
   #keepUp() {
-    const { next, reports } = this.session.state;
+    const { next, reports, candidate_set: set } = this.session.state;
+    const basis = `${set} ${reports}`;
     const before = this.pair;
-    const holds = this.dispute && (this.#picked || (next.action === "ask" && reports === this.#reports));
-    this.#reports = reports;
+    const holds = this.dispute && (this.#picked || (next.action === "ask" && basis === this.#basis));
+    this.#basis = basis;
     if (holds || this.#busy) this.#announce();
     else this.pick(null);
     if (before && String(before) !== String(this.pair)) this.#deafUntil = performance.now() + REACTION_MS;

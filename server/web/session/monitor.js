@@ -21,9 +21,19 @@ export class Monitor {
   constructor({ name, states }, onToggle) {
     this.name = name;
     this.rows = states.map((state) => {
-      const [bar, change] = [new Bar(), h("small", { class: "shift" })];
-      const content = [h("bdi", { class: "state" }, state), bar.track, bar.figure, change];
-      return { state, bar, change, element: button(content, () => onToggle(state), { class: "quiet" }) };
+      const [bar, change, bounds] = [
+        new Bar(),
+        h("small", { class: "shift" }),
+        h("small", { class: "bounds" }),
+      ];
+      const content = [h("bdi", { class: "state" }, state), bar.track, bar.figure, change, bounds];
+      return {
+        state,
+        bar,
+        change,
+        bounds,
+        element: button(content, () => onToggle(state), { class: "quiet" }),
+      };
     });
     const heading = h("header", {}, h("h2", {}, named(name)), this.#tag);
     this.element = h(
@@ -44,18 +54,16 @@ export class Monitor {
     const isFound = finding !== undefined;
     this.element.classList.toggle("found", isFound);
     fill(this.#tag, isFound && [icon("check"), how]);
-    for (const { state, bar, change, element } of this.rows) {
+    for (const { state, bar, change, bounds, element } of this.rows) {
       const probability = answer.marginals[this.name][state] ?? 0;
       const mark = isFound ? undefined : baseline?.marginals[this.name][state];
       const range = isFound ? undefined : answer.interval?.bounds[this.name][state];
-      bar.show(probability, { mark, range });
-      fill(change, mark !== undefined && shift(probability - mark));
-      const notes = [
-        state,
-        range && `95% interval: ${range.map(percent).join(" to ")}`,
-        mark !== undefined && `Without findings: ${percent(mark)}`,
-      ];
-      set(element, { "aria-pressed": String(state === finding), title: notes.filter(Boolean).join("\n") });
+      const moved = mark === undefined ? "" : shift(probability - mark);
+      bar.show(probability, { mark: moved ? mark : undefined, range });
+      fill(change, moved);
+      fill(bounds, range?.map(percent).join(" to "));
+      const title = mark !== undefined && `Without findings: ${percent(mark)}`;
+      set(element, { "aria-pressed": String(state === finding), title });
     }
   }
 }

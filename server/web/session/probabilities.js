@@ -1,18 +1,21 @@
 /** The view where findings are set and every variable's probabilities are read. */
 import { call, path } from "../api/request.js";
-import { button, fill, h, refill, select } from "../ui/dom.js";
+import { pogLegend } from "../graph/legend.js";
+import { Picture } from "../graph/picture.js";
+import { pogStrokes } from "../graph/strokes.js";
+import { button, fill, h, panel, refill, select } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
 import { removableChip } from "../ui/chip.js";
 import { notice, Outcome } from "../ui/notice.js";
 import { coalesced } from "../ui/timing.js";
-import { sessionFrame } from "./frame.js";
+import { sessionFrame, sessionWarnings } from "./frame.js";
 import { LiveSession } from "./live.js";
 import { Monitor } from "./monitor.js";
 /** @import { Answer, Dataset } from "../api/types.js" */
 
 const MODES = [
-  ["given", "Findings were observed"],
-  ["do", "Findings are interventions"],
+  ["given", "As observations"],
+  ["do", "As interventions"],
 ];
 
 class Inquiry {
@@ -36,6 +39,7 @@ class Inquiry {
   #note = h("small");
   #warnings = h("div", { class: "outcome" });
   #grid = h("div", { class: "monitors" });
+  #legend = h("footer", { class: "legend" });
 
   /**
    * @param {LiveSession} session
@@ -57,7 +61,15 @@ class Inquiry {
       h("div", { class: "stack tight" }, this.#chips, this.#note),
       options,
     );
-    this.element = h("div", { class: "stack" }, controls, this.#outcome.element, this.#warnings, this.#grid);
+    this.picture = new Picture(session.state.id, session.signal, { onChoose: (name) => this.#point(name) });
+    const graph = h(
+      "div",
+      { class: "area-graph" }, sessionWarnings(session),
+      panel("Graph", this.picture.tools, this.picture.element, this.#legend),
+    );
+    const bars = h("div", { class: "stack" }, controls, this.#outcome.element, this.#warnings, this.#grid);
+    this.element = h("div", { class: "reading" }, graph, bars);
+    session.watch(() => this.#draw());
     this.#change();
     session.watch(this.#refresh);
   }
@@ -74,7 +86,23 @@ class Inquiry {
       chips.length ? [...chips, clear] : h("strong", {}, "Click a value to set it as a finding."),
     );
     this.#grid.classList.add("stale");
+    this.#draw();
     this.#refresh();
+  }
+
+  #draw() {
+    const { state } = this.session;
+    const strokes = pogStrokes(state, null).map((stroke) => ({ ...stroke, askable: false }));
+    this.picture.show(state.decision.graph, strokes, [...this.#findings.keys()]);
+    fill(this.#legend, pogLegend(state.pog, false));
+  }
+
+  /** @param {string} chosen The variable that was chosen in the graph. */
+  #point(chosen) {
+    for (const { name, element } of this.#monitors) {
+      element.classList.toggle("chosen", name === chosen);
+      if (name === chosen) element.scrollIntoView({ block: "center" });
+    }
   }
 
   /**
@@ -183,8 +211,11 @@ class Inquiry {
 export async function probabilitiesView(signal, id) {
   const session = await LiveSession.open(id, signal);
   const { dataset } = session.state;
-  const content = dataset
-    ? new Inquiry(session, dataset).element
-    : notice("warning", "Probabilities come from rows, and this session has no dataset.");
-  return sessionFrame(session, content);
+  if (!dataset)
+    return sessionFrame(
+      session,
+      notice("warning", "Probabilities come from rows, and this session has no dataset."),
+    );
+  const { element, picture } = new Inquiry(session, dataset);
+  return sessionFrame(session, element, picture.scene);
 }

@@ -93,7 +93,7 @@ function verdict({ id, dataset, decision, posterior, pog }, reason) {
   const facts = [
     [
       percent(posterior[decision.candidate]),
-      `for the chosen graph, among ${counted(posterior.length, "candidate")}`,
+      `for the chosen graph of ${posterior.length.toLocaleString("en")}`,
     ],
     [
       `${pog.directed.length} of ${pog.directed.length + pog.undirected.length}`,
@@ -167,6 +167,7 @@ export function questionCard(interview) {
     placeholder: "Your name (optional)",
     "aria-label": "Your name",
   });
+  name.addEventListener("keydown", ({ key }) => key === "Enter" && name.blur());
   name.addEventListener("change", () => localStorage.setItem(NAME_KEY, name.value));
   /** @param {Finding} finding */
   const answer = (finding) =>
