@@ -25,8 +25,10 @@ static InternerSlot *probe(const Interner *interner, Bytes key, uint32_t hash) {
     }
 }
 
-static Status grow(Task *task, Interner *interner) {
-    size_t slot_count = interner->slot_count ? 2 * interner->slot_count : 16;
+static Status grow(Task *task, Interner *interner, size_t count) {
+    size_t slot_count = 16;
+    while (slot_count <= 2 * count)
+        slot_count *= 2;
     InternerSlot *slots;
     ALLOC(task, slots, slot_count);
     for (size_t i = 0; i < interner->slot_count; i++) {
@@ -42,9 +44,16 @@ static Status grow(Task *task, Interner *interner) {
     return STATUS_OK;
 }
 
+Status interner_reserve(Task *task, Interner *interner, size_t count) {
+    if (count <= interner->keys.count)
+        return STATUS_OK;
+    RESERVE(task, &interner->keys, count - interner->keys.count);
+    return 2 * count > interner->slot_count ? grow(task, interner, count) : STATUS_OK;
+}
+
 Status interner_add(Task *task, Interner *interner, Bytes key, uint32_t *number) {
     if (2 * interner->keys.count >= interner->slot_count)
-        TRY(grow(task, interner));
+        TRY(grow(task, interner, interner->keys.count));
     uint32_t hash = hash_of(key);
     InternerSlot *slot = probe(interner, key, hash);
     if (!slot->position) {

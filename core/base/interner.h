@@ -19,3 +19,6 @@ Status interner_add(Task *task, Interner *interner, Bytes key, uint32_t *number)
 
 /* The key's number, or INTERNER_ABSENT. */
 uint32_t interner_find(const Interner *interner, Bytes key);
+
+/* Makes room for `count` keys in all. Growing to them leaves as much again behind in the arena. */
+Status interner_reserve(Task *task, Interner *interner, size_t count);

@@ -3,7 +3,8 @@
 #include "core/format/csv_field.h"
 
 enum {
-    REMEMBERED = 32
+    MOST_FIELDS = 1 << 19,
+    MOST_A_COLUMN = 256
 };
 
 /* With the comma after it. */
@@ -27,9 +28,20 @@ static Status end_row(Task *task, Text *text, size_t start, size_t columns) {
     return STATUS_OK;
 }
 
+static size_t count_remembered(const Sheet *sheet) {
+    size_t most = 0, count = MOST_A_COLUMN;
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        if (sheet->columns.items[i].spellings.keys.count > most)
+            most = sheet->columns.items[i].spellings.keys.count;
+    while (count * sheet->columns.count > MOST_FIELDS)
+        count /= 2;
+    return most < count ? most : count;
+}
+
 static Status write_header(Task *task, CsvExport *export, const Sheet *sheet, Text *text) {
     size_t start = text->count;
-    ALLOC(task, export->fields, sheet->columns.count * REMEMBERED);
+    export->remembered = count_remembered(sheet);
+    ALLOC(task, export->fields, sheet->columns.count * export->remembered);
     for (size_t i = 0; i < sheet->columns.count; i++) {
         const char *name = sheet->columns.items[i].name;
         TRY(*name ? write_field(task, text, bytes_of(name))
@@ -55,7 +67,7 @@ static Status write_row(Task *task, const CsvExport *export, const Sheet *sheet,
     for (size_t i = 0; i < columns; i++) {
         const SheetColumn *column = &sheet->columns.items[i];
         uint32_t code = sheet_code(column, export->row);
-        CsvField *memory = code < REMEMBERED ? &export->fields[i * REMEMBERED + code] : NULL;
+        CsvField *memory = code < export->remembered ? &export->fields[code * columns + i] : NULL;
         if (memory && memory->size) {
             memcpy(out, memory, sizeof *memory);
             out += memory->size;

@@ -8,7 +8,8 @@ typedef struct CsvField CsvField;
 /* Zero but for the range of rows. It lives in the arena of the task that writes. */
 typedef struct {
     size_t row, end;
-    CsvField *fields; /* each column's first few spellings, as they are written */
+    size_t remembered; /* how many of each column's first spellings */
+    CsvField *fields;  /* those as they are written, by code and then by column */
 } CsvExport;
 
 /* Appends the header if this is the first call, then rows until they end or the text has `enough`

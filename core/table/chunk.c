@@ -30,12 +30,12 @@ static Status put_batches(Task *task, Text *out, const Sheet *sheet, size_t firs
     size_t low = sheet_batch_of_row(sheet, first), high = sheet_batch_of_row(sheet, end - 1);
     TRY(put_number(task, out, high - low + 1));
     for (size_t i = low; i <= high; i++) {
-        const Batch *batch = &sheet->batches.items[i];
-        size_t stop = batch->end < end ? batch->end : end;
-        TRY(put_number(task, out, batch->number - base));
+        Batch batch = sheet_batch(sheet, i);
+        size_t stop = batch.end < end ? batch.end : end;
+        TRY(put_number(task, out, batch.number - base));
         TRY(put_number(task, out, stop - first));
-        TRY(put_number(task, out, batch->time));
-        TRY(put_text(task, out, bytes_of(batch->author ? batch->author : "")));
+        TRY(put_number(task, out, batch.time));
+        TRY(put_text(task, out, bytes_of(batch.author ? batch.author : "")));
         first = stop;
     }
     return STATUS_OK;

@@ -107,7 +107,7 @@ static Status rule_by_batches(Task *task, const Table *table, uint32_t index, si
     *census = (Census){census->name, census->spellings, weights};
     ruling->settled = false;
     for (size_t first = 0; batches <= sheet->batches.count && !ruling->settled; batches++) {
-        const Batch *last = &sheet->batches.items[batches - 1];
+        const PackedBatch *last = &sheet->batches.items[batches - 1];
         specials_tally(table, sheet, &table->specials, index, first, last->end, weights);
         if (brings_values(table, index, first, last->end, &census->count) || first == 0) {
             TRY(ruling_reach(task, &table->columns[index].treatment.declared, census, ruling));

@@ -63,6 +63,11 @@ Status sheet_reserve(Task *task, Sheet *sheet, size_t extra) {
     return STATUS_OK;
 }
 
+Status sheet_expect_spellings(Task *task, Sheet *sheet, size_t column, size_t count) {
+    Task lasting = task_using(task, &sheet->arena);
+    return interner_reserve(&lasting, &sheet->columns.items[column].spellings, count);
+}
+
 /* All of the capacity is copied, since a caller may have set codes past `rows`. */
 static Status widen(Task *task, const Sheet *sheet, SheetColumn *column) {
     SheetColumn wide = {.width = 2 * column->width};
@@ -89,21 +94,30 @@ Status sheet_add_batch(Task *task, Sheet *sheet, Batch batch) {
         sheet->batches.items[count - 1].end = batch.end;
         return STATUS_OK;
     }
+    uint32_t author = 0;
     if (batch.author) {
         Task lasting = task_using(task, &sheet->arena);
-        uint32_t number;
-        TRY(interner_add(&lasting, &sheet->authors, bytes_of(batch.author), &number));
-        batch.author = sheet->authors.keys.items[number].data;
+        TRY(interner_add(&lasting, &sheet->authors, bytes_of(batch.author), &author));
+        author++;
     }
+    if (batch.number > BATCH_MAX_NUMBER || author > BATCH_MAX_AUTHORS)
+        return FAIL(task, LIMIT, "A dataset may have at most 2^44 changes, by 2^20 tokens.");
     if (count == sheet->batches.capacity) {
         size_t capacity = grown(count, count + 1);
-        Batch *items = reallocarray(sheet->batches.items, capacity, sizeof *items);
+        PackedBatch *items = reallocarray(sheet->batches.items, capacity, sizeof *items);
         NEED(task, items);
         sheet->batches.items = items;
         sheet->batches.capacity = capacity;
     }
-    sheet->batches.items[sheet->batches.count++] = batch;
+    sheet->batches.items[sheet->batches.count++] = (PackedBatch){
+        batch.number & BATCH_MAX_NUMBER, author & BATCH_MAX_AUTHORS, batch.end, batch.time};
     return STATUS_OK;
+}
+
+Batch sheet_batch(const Sheet *sheet, size_t index) {
+    PackedBatch packed = sheet->batches.items[index];
+    return (Batch){packed.number, packed.end, packed.time,
+                   packed.author ? sheet->authors.keys.items[packed.author - 1].data : NULL};
 }
 
 /* The first batch that has at least this number and ends past this row. */
@@ -151,7 +165,7 @@ Status sheet_append(Task *task, Sheet *sheet, const Sheet *from, size_t first, s
         arena_rewind(task->arena, mark);
     }
     for (size_t i = sheet_batch_of_row(from, first); sheet_batch_start(from, i) < end; i++) {
-        Batch batch = from->batches.items[i];
+        Batch batch = sheet_batch(from, i);
         batch.end = (uint32_t)(sheet->rows + (batch.end < end ? batch.end : end) - first);
         TRY(sheet_add_batch(task, sheet, batch));
     }
@@ -168,7 +182,7 @@ size_t sheet_find(const Sheet *sheet, const SheetColumn *column, uint32_t code) 
 
 size_t sheet_bytes(const Sheet *sheet) {
     return sheet->arena.bytes + sheet->rows * row_bytes(sheet) +
-           sheet->batches.count * sizeof(Batch);
+           sheet->batches.count * sizeof(PackedBatch);
 }
 
 void sheet_free(Sheet *sheet) {

@@ -24,12 +24,21 @@ typedef struct {
     const char *author;
 } Batch;
 
+/* A batch as a sheet keeps it. Where rows come one at a time, this is a cost of every row. */
+#define BATCH_MAX_NUMBER ((UINT64_C(1) << 44) - 1)
+#define BATCH_MAX_AUTHORS ((UINT32_C(1) << 20) - 1)
+typedef struct {
+    uint64_t number : 44;
+    uint64_t author : 20; /* its number among the sheet's authors plus one, or 0 */
+    uint32_t end, time;
+} PackedBatch;
+
 /* Zero is empty. It owns its memory, and may be moved by assignment. */
 typedef struct {
     Arena arena;
     LIST(SheetColumn) columns;
     size_t rows, capacity;
-    LIST(Batch) batches; /* not in the arena, since a dataset may have a million */
+    LIST(PackedBatch) batches; /* not in the arena, since a dataset may have a million */
     Interner authors;
 } Sheet;
 
@@ -62,6 +71,9 @@ Status sheet_add_columns_of(Task *task, Sheet *sheet, const Sheet *model);
 /* Makes room for more rows, whose codes the caller sets before it raises `rows`. */
 Status sheet_reserve(Task *task, Sheet *sheet, size_t extra);
 
+/* Makes room for a column to have so many spellings in all. */
+Status sheet_expect_spellings(Task *task, Sheet *sheet, size_t column, size_t count);
+
 /* Whether so many rows and bytes are within the limits. */
 Status sheet_afford(Task *task, size_t rows, size_t bytes);
 
@@ -70,6 +82,9 @@ Status sheet_spell(Task *task, Sheet *sheet, SheetColumn *column, Bytes text, ui
 
 /* Says who brought the rows up to batch.end. The last batch grows if it has the same number. */
 Status sheet_add_batch(Task *task, Sheet *sheet, Batch batch);
+
+/* Its author borrows from the sheet. */
+Batch sheet_batch(const Sheet *sheet, size_t index);
 
 /* The index of the batch that holds a row. O(log batches). */
 size_t sheet_batch_of_row(const Sheet *sheet, size_t row);

@@ -144,8 +144,10 @@ static Status read_all(Reading *reading, size_t first) {
         reading->specials->total = reading->sheet->rows;
     else
         TRY(read_rows(reading, first, read_weight));
-    if (reading->table->key != COLUMN_NONE)
+    if (reading->table->key != COLUMN_NONE) {
+        TRY(interner_reserve(reading->lasting, &reading->specials->keys, reading->sheet->rows));
         TRY(read_rows(reading, first, read_key));
+    }
     if (reading->table->interventions != COLUMN_NONE)
         TRY(read_rows(reading, first, read_targets));
     return STATUS_OK;

@@ -140,11 +140,11 @@ static Status print_batches(Task *task, const Table *table, DatasetStamp stamp, 
     json_t *items = json_array();
     size_t index = sheet_batch_from(sheet, (uint64_t)page.after + 1);
     for (; index < sheet->batches.count && page.limit > 0; index++, page.limit--) {
-        const Batch *batch = &sheet->batches.items[index];
+        Batch batch = sheet_batch(sheet, index);
         json_array_append_new(
-            items, json_pack("{so so ss ss?}", "batch", json_count(batch->number), "rows",
-                             json_count(batch->end - sheet_batch_start(sheet, index)), "created",
-                             timestamp_of(batch->time).text, "token", batch->author));
+            items, json_pack("{so so ss ss?}", "batch", json_count(batch.number), "rows",
+                             json_count(batch.end - sheet_batch_start(sheet, index)), "created",
+                             timestamp_of(batch.time).text, "token", batch.author));
     }
     bool more = index < sheet->batches.count;
     return call_reply_page(call, items, more ? (int64_t)sheet->batches.items[index - 1].number : 0);

@@ -146,7 +146,8 @@ static Status write_append(Task *task, Db *db, void *context) {
         TRY(dataset_chunk_put(task, db, dataset->key, &append->merged));
     }
     /* Numbered here, so that the order of the numbers is that of the commits. */
-    append->chunk.batch = append->rows->batches.items[0].number = dataset->next_batch++;
+    append->chunk.batch = dataset->next_batch++;
+    append->rows->batches.items[0].number = append->chunk.batch & BATCH_MAX_NUMBER;
     append->origin->receipt.number = (int64_t)append->chunk.batch;
     return dataset_chunk_put(task, db, dataset->key, &append->chunk);
 }

@@ -17,6 +17,8 @@ typedef struct {
 static Status copy_spliced(Task *task, const Sheet *old, Splice splice, Sheet *sheet) {
     TRY(sheet_add_columns_of(task, sheet, old));
     TRY(sheet_reserve(task, sheet, old->rows));
+    for (size_t i = 0; i < old->columns.count; i++)
+        TRY(sheet_expect_spellings(task, sheet, i, old->columns.items[i].spellings.keys.count));
     TRY(sheet_append(task, sheet, old, 0, splice.first));
     if (splice.replacement)
         TRY(sheet_append(task, sheet, splice.replacement, 0, 1));
@@ -108,7 +110,7 @@ static Status prepare_replacement(Task *task, const Table *table, size_t row, De
     TRY(table_align(task, table, upload));
     TRY(notation_apply(task, upload, table, delivery->numerals, &(bool){0}));
     TRY(keep_key(task, table, row, &upload->sheet));
-    Batch batch = table->sheet.batches.items[sheet_batch_of_row(&table->sheet, row)];
+    Batch batch = sheet_batch(&table->sheet, sheet_batch_of_row(&table->sheet, row));
     batch.end = 1;
     return sheet_add_batch(task, &upload->sheet, batch);
 }

@@ -155,9 +155,9 @@ START_TEST(chunks_restore_a_sheet) {
     ck_assert(strcmp(sheet_as_csv(&copy), sheet_as_csv(sheet)) == 0);
     ck_assert_uint_eq(copy.batches.count, sheet->batches.count);
     for (size_t i = 0; i < copy.batches.count; i++) {
-        const Batch *a = &copy.batches.items[i], *b = &sheet->batches.items[i];
-        ck_assert(a->number == b->number && a->end == b->end && a->time == b->time);
-        ck_assert_pstr_eq(a->author, b->author);
+        Batch a = sheet_batch(&copy, i), b = sheet_batch(sheet, i);
+        ck_assert(a.number == b.number && a.end == b.end && a.time == b.time);
+        ck_assert_pstr_eq(a.author, b.author);
     }
 }
 END_TEST
