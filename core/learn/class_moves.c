@@ -108,8 +108,8 @@ static Status list_node(Task *task, void *context, size_t index) {
     if (stance.pog->neighbours[node].count > (size_t)__builtin_ctz(CLASS_MAX_CLIQUES))
         TRY(list_stances(task, NULL, &stance, 0, &(size_t){0}));
     TRY(list_stances(task, search->lister, &stance, 0, &own->stances));
-    return task_afford(task, (double)(search->bytes += own->arena.bytes),
-                       "The moves that raise the score");
+    size_t bytes = atomic_fetch_add(&search->bytes, own->arena.bytes) + own->arena.bytes;
+    return task_afford(task, (double)bytes, "The moves that raise the score");
 }
 
 Status class_search_refresh(Task *task, ClassSearch *search) {
