@@ -211,3 +211,45 @@ Status table_admit(Task *task, const Table *table, const Upload *upload, uint64_
         TRY(admit_column(task, &check, i));
     return STATUS_OK;
 }
+
+/* Marks the states of rows [first, end), and stops early once `left` more are marked. */
+static void mark_states(const Table *table, uint32_t index, size_t first, size_t end, bool *seen,
+                        uint32_t *left) {
+    const SheetColumn *column = &table->sheet.columns.items[index];
+    for (size_t row = first; row < end && *left; row++) {
+        uint8_t state = table->columns[index].states.items[sheet_code(column, row)];
+        if (state == VIEW_MISSING || seen[state] ||
+            !specials_weight(table, &table->sheet, &table->specials, row))
+            continue;
+        seen[state] = true;
+        --*left;
+    }
+}
+
+static Status recall_column(Task *task, const Table *table, uint32_t index, size_t batch,
+                            NewStates *news) {
+    const Variable *variable = &table->columns[index].variable;
+    size_t first = sheet_batch_start(&table->sheet, batch);
+    bool before[VIEW_MISSING] = {0}, after[VIEW_MISSING];
+    uint32_t left = variable->state_count;
+    mark_states(table, index, 0, first, before, &left);
+    memcpy(after, before, sizeof after);
+    mark_states(table, index, first, table->sheet.batches.items[batch].end, after, &left);
+    LIST(const char *) states = {0};
+    for (uint32_t state = 0; state < variable->state_count; state++)
+        if (after[state] && !before[state])
+            PUSH(task, &states, variable->states[state]);
+    TRY(string_copy(task, bytes_of(table->sheet.columns.items[index].name), &news->variable));
+    return names_copy(task, (Words){states.items, (uint32_t)states.count}, &news->states);
+}
+
+Status table_recall_new_states(Task *task, const Table *table, size_t batch, Admission *admission) {
+    for (uint32_t i = 0; i < table->sheet.columns.count; i++) {
+        NewStates news = {0};
+        if (treatment_discovers(&table->columns[i].treatment))
+            TRY(recall_column(task, table, i, batch, &news));
+        if (news.states.count)
+            PUSH(task, &admission->new_states, news);
+    }
+    return STATUS_OK;
+}

@@ -24,3 +24,7 @@ Status table_align(Task *task, const Table *table, Upload *upload);
  * upload), and the spellings of those columns that it revises. */
 Status table_admit(Task *task, const Table *table, const Upload *upload, uint64_t batch,
                    Admission *admission);
+
+/* The states that no row before the stored batch at this index has, and one of its own does, as the
+ * table is now. O(cells up to its end). */
+Status table_recall_new_states(Task *task, const Table *table, size_t batch, Admission *admission);

@@ -46,17 +46,17 @@ static Status visit(Call *call, TableVisitor *visitor, void *context) {
 }
 
 static Status recall_batch(Task *task, const Table *table, DatasetStamp stamp, void *context) {
-    (void)task;
     Appended *appended = context;
     const Sheet *sheet = &table->sheet;
     size_t index = sheet_batch_from(sheet, appended->batch);
-    if (index < sheet->batches.count && sheet->batches.items[index].number == appended->batch)
-        appended->added = sheet->batches.items[index].end - sheet_batch_start(sheet, index);
     appended->rows = stamp.rows;
-    return STATUS_OK;
+    if (index == sheet->batches.count || sheet->batches.items[index].number != appended->batch)
+        return STATUS_OK;
+    appended->added = sheet->batches.items[index].end - sheet_batch_start(sheet, index);
+    return table_recall_new_states(task, table, index, &appended->admission);
 }
 
-/* A receipt holds no cell values, so a repeat cannot list the new states again. */
+/* A receipt holds no cell values, so a repeat is answered from the stored batch. */
 static Status reply_appended(Call *call) {
     int64_t batch = call->origin->receipt.number;
     Appended *appended = call->written ? call->written : &(Appended){(uint64_t)batch};

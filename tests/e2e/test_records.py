@@ -189,9 +189,10 @@ def test_readers_see_whole_batches_while_others_write(daemon):
 def test_a_repeat_adds_nothing_and_numbers_are_never_reused(daemon):
     api, key = daemon.api, {"Idempotency-Key": "k"}
     api.post("/v1/datasets?id=d", "A\nx\n")
-    first = api.post(f"{PATH}/rows", "A\nx\nx\n", key)
+    first = api.post(f"{PATH}/rows", "A\nx\nw\nNA\n", key)
+    assert first["new_states"] == {"A": ["w"]}
     daemon.restart()
-    assert api.post(f"{PATH}/rows", "A\nx\nx\n", key) == first
+    assert api.post(f"{PATH}/rows", "A\nx\nw\nNA\n", key) == first
     api.delete(f"{PATH}/batches/{first['batch']}")
     daemon.restart()
     later = api.post(f"{PATH}/rows", {"A": "y"})["batch"]
