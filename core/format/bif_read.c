@@ -1,42 +1,24 @@
-#include "core/format/label.h"
 #include "core/format/network_file.h"
 #include "core/format/scanner.h"
 
-/* With commas in a list, an item may be several words, as bnlearn writes them. */
-static Status read_phrase(Scanner *scanner, const char *close, const char **label) {
-    if (scanner->kind == TOKEN_STRING)
-        return scan_label(scanner, label);
-    const char *start = scanner->text.data, *end = start;
-    while (scanner->kind != TOKEN_END && !scan_at(scanner, ",") && !scan_at(scanner, close) &&
-           !scan_at(scanner, ";")) {
-        end = scanner->at;
-        TRY(scan_next(scanner));
-    }
-    if (end == start || scanner->kind == TOKEN_END)
-        return scan_refuse(scanner, "a name");
-    return label_unescape(scanner->task, (Bytes){start, (size_t)(end - start)}, label);
+static Status find_comma_before(const Scanner *scanner, const char *close, bool *found) {
+    Scanner ahead = *scanner;
+    while (ahead.kind != TOKEN_END && !scan_at(&ahead, close) && !scan_at(&ahead, ","))
+        TRY(scan_next(&ahead));
+    *found = scan_at(&ahead, ",");
+    return STATUS_OK;
 }
 
-static bool has_comma_before(const Scanner *scanner, char close) {
-    for (const char *at = scanner->text.data; at < scanner->end && *at != close; at++)
-        if (*at == ',')
-            return true;
-    return false;
-}
-
-/* Reads up to and including `close`. `single`: one state is expected. */
-static Status read_states(Scanner *scanner, const char *close, bool single, StringList *states,
-                          bool *padded) {
-    bool phrases = single || has_comma_before(scanner, *close);
+/* Reads up to and including `close`. With commas in the list, or where a `single` state is
+ * expected, a state may be several words. */
+static Status read_states(Scanner *scanner, const char *close, bool single, StringList *states) {
+    bool phrases = single;
+    if (!single)
+        TRY(find_comma_before(scanner, close, &phrases));
     while (!scan_at(scanner, close)) {
-        const char *state;
-        if (states->count > VIEW_MAX_STATES)
-            return FAIL(scanner->task, LIMIT, "The list passes the limit of %d states.",
-                        VIEW_MAX_STATES);
-        *padded = states->count == 1 && scan_at_stand_in(scanner);
-        TRY(phrases ? read_phrase(scanner, close, &state) : scan_label(scanner, &state));
-        PUSH(scanner->task, states, state);
-        TRY(scan_optional(scanner, ","));
+        if (phrases)
+            TRY(scan_widen(scanner, close));
+        TRY(scan_state(scanner, states));
     }
     return scan_next(scanner);
 }
@@ -44,7 +26,6 @@ static Status read_states(Scanner *scanner, const char *close, bool single, Stri
 static Status read_type(Scanner *scanner, const char *name, SketchVariable **variable) {
     const char *declared;
     StringList states = {0};
-    bool padded = false;
     TRY(scan_next(scanner));
     if (!scan_at(scanner, "discrete"))
         return scan_refuse(scanner, "\"discrete\", the only type that pogd has,");
@@ -54,13 +35,13 @@ static Status read_type(Scanner *scanner, const char *name, SketchVariable **var
     TRY(scan_expect(scanner, "]"));
     TRY(scan_optional(scanner, "="));
     TRY(scan_expect(scanner, "{"));
-    TRY(read_states(scanner, "}", strcmp(declared, "1") == 0, &states, &padded));
+    TRY(read_states(scanner, "}", strcmp(declared, "1") == 0, &states));
     Text listed = {0};
     TRY(text_printf(scanner->task, &listed, "%zu", states.count));
     if (strcmp(declared, listed.items) != 0)
         return FAIL(scanner->task, INVALID, "\"%s\" is said to have %s states, but lists %s.", name,
                     declared, listed.items);
-    TRY(sketch_add_variable(scanner->task, &scanner->sketch, name, states, padded, variable));
+    TRY(sketch_add_variable(scanner->task, &scanner->sketch, name, states, variable));
     return scan_optional(scanner, ";");
 }
 
@@ -77,7 +58,10 @@ static Status read_variable(Scanner *scanner) {
     const char *name;
     SketchVariable *variable = NULL;
     NumberList cuts = {0};
-    TRY(read_phrase(scanner, "{", &name));
+    size_t first_word = scanner->text.size;
+    TRY(scan_widen(scanner, "{"));
+    scanner->phrased_names |= scanner->text.size > first_word;
+    TRY(scan_label(scanner, &name));
     TRY(scan_expect(scanner, "{"));
     while (!variable || !scan_at(scanner, "}")) {
         scanner->blamed_line = scanner->token_line;
@@ -95,10 +79,9 @@ static Status read_variable(Scanner *scanner) {
 
 static Status read_row(Scanner *scanner, SketchVariable *variable) {
     StringList states = {0};
-    bool padded;
     size_t row;
     ArenaMark mark = arena_mark(scanner->task->arena);
-    TRY(read_states(scanner, ")", variable->parents.count == 1, &states, &padded));
+    TRY(read_states(scanner, ")", variable->parents.count == 1, &states));
     TRY(sketch_find_row(scanner->task, &scanner->sketch, variable, states, &row));
     arena_rewind(scanner->task->arena, mark);
     TRY(scan_numbers(scanner));

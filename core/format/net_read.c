@@ -4,7 +4,6 @@
 
 typedef struct {
     StringList states;
-    bool padded;
     NumberList cuts;
 } Attributes;
 
@@ -22,29 +21,16 @@ static Status skip_attribute(Scanner *scanner) {
     return scan_skip_statement(scanner);
 }
 
-static Status read_states(Scanner *scanner, Attributes *attributes) {
+/* Also reads the ends of Hugin's intervals, which may be infinite and so are kept as words. */
+static Status read_states(Scanner *scanner, StringList *states) {
     TRY(scan_expect(scanner, "("));
-    attributes->states.count = 0;
+    states->count = 0;
     while (!scan_at(scanner, ")")) {
-        const char *state;
-        if (attributes->states.count > VIEW_MAX_STATES)
-            return FAIL(scanner->task, LIMIT, "The list passes the limit of %d states.",
-                        VIEW_MAX_STATES);
-        attributes->padded = attributes->states.count == 1 && scan_at_stand_in(scanner);
-        TRY(scan_label(scanner, &state));
-        PUSH(scanner->task, &attributes->states, state);
-        TRY(scan_optional(scanner, ","));
+        scan_widen_interval(scanner);
+        TRY(scan_state(scanner, states));
     }
     TRY(scan_next(scanner));
     return scan_expect(scanner, ";");
-}
-
-/* The ends of Hugin's intervals may be infinite, so the values are kept as words. */
-static Status read_values(Scanner *scanner, StringList *values) {
-    Attributes listed = {0};
-    TRY(read_states(scanner, &listed));
-    *values = listed.states;
-    return STATUS_OK;
 }
 
 /* Hugin leaves the labels of numbered and interval nodes empty. An interval's inner ends are cuts.
@@ -77,16 +63,15 @@ static Status read_node(Scanner *scanner) {
         bool states = scan_at(scanner, "states"), cuts = scan_at(scanner, "pogd_cuts");
         bool numbered = scan_at(scanner, "state_values");
         TRY(open_attribute(scanner));
-        TRY(states     ? read_states(scanner, &attributes)
-            : numbered ? read_values(scanner, &values)
+        TRY(states     ? read_states(scanner, &attributes.states)
+            : numbered ? read_states(scanner, &values)
             : cuts     ? scan_kept_numbers(scanner, &attributes.cuts)
                        : scan_skip_statement(scanner));
     }
     scanner->blamed_line = first_line;
     SketchVariable *variable;
     TRY(label_by_values(scanner->task, values, &attributes));
-    TRY(sketch_add_variable(scanner->task, &scanner->sketch, name, attributes.states,
-                            attributes.padded, &variable));
+    TRY(sketch_add_variable(scanner->task, &scanner->sketch, name, attributes.states, &variable));
     if (attributes.cuts.count)
         TRY(sketch_set_cuts(scanner->task, variable, attributes.cuts));
     return scan_next(scanner);

@@ -64,10 +64,17 @@ static Status read_string(Scanner *scanner) {
     return STATUS_OK;
 }
 
+/* A comment may follow a word without a space, but the slashes of a URL start none. */
+static bool at_comment_in_word(const Scanner *scanner) {
+    return *scanner->at == '/' &&
+           (looking_at(scanner, "/*") || (looking_at(scanner, "//") && scanner->at[-1] != ':'));
+}
+
 static bool in_word(const Scanner *scanner) {
     return scanner->at < scanner->end && !is_space(*scanner->at) &&
            !is_mark(scanner, *scanner->at) &&
-           !(scanner->dialect == DIALECT_NET && (*scanner->at == '%' || *scanner->at == '"'));
+           !(scanner->dialect == DIALECT_NET ? *scanner->at == '%' || *scanner->at == '"'
+                                             : at_comment_in_word(scanner));
 }
 
 Status scan_next(Scanner *scanner) {
@@ -95,10 +102,6 @@ static bool has_text(const Scanner *scanner, const char *text) {
 
 bool scan_at(const Scanner *scanner, const char *token) {
     return scanner->kind != TOKEN_STRING && has_text(scanner, token);
-}
-
-bool scan_at_stand_in(const Scanner *scanner) {
-    return has_text(scanner, LABEL_STAND_IN);
 }
 
 Status scan_optional(Scanner *scanner, const char *token) {
@@ -151,6 +154,47 @@ Status scan_label(Scanner *scanner, const char **label) {
     return scan_next(scanner);
 }
 
+Status scan_widen(Scanner *scanner, const char *ends) {
+    if (scanner->kind == TOKEN_STRING)
+        return STATUS_OK;
+    for (Scanner ahead = *scanner; ahead.kind != TOKEN_END;) {
+        char first = *ahead.text.data;
+        if (ahead.kind == TOKEN_MARK && (first == ',' || first == ';' || strchr(ends, first)))
+            break;
+        scanner->kind = TOKEN_WORD;
+        scanner->text.size = (size_t)(ahead.at - scanner->text.data);
+        scanner->at = ahead.at;
+        scanner->line = ahead.line;
+        TRY(scan_next(&ahead));
+    }
+    return STATUS_OK;
+}
+
+void scan_widen_interval(Scanner *scanner) {
+    const char *start = scanner->text.data, *end = start;
+    if (scanner->kind == TOKEN_END || scanner->kind == TOKEN_STRING ||
+        (*start != '[' && *start != '('))
+        return;
+    while (end < scanner->end && !is_space(*end))
+        end++;
+    const char *semicolon = memchr(start, ';', (size_t)(end - start));
+    if (!semicolon || semicolon[-1] == ')')
+        return;
+    scanner->kind = TOKEN_WORD;
+    scanner->text.size = (size_t)(end - start);
+    scanner->at = end;
+}
+
+Status scan_state(Scanner *scanner, StringList *states) {
+    if (states->count > VIEW_MAX_STATES)
+        return FAIL(scanner->task, LIMIT, "The list passes the limit of %d states.",
+                    VIEW_MAX_STATES);
+    const char *state = SKETCH_STAND_IN;
+    TRY(has_text(scanner, state) ? scan_next(scanner) : scan_label(scanner, &state));
+    PUSH(scanner->task, states, state);
+    return scan_optional(scanner, ",");
+}
+
 /* number_parse is not for this: it takes 00.5 for a code, and some tools write 60 digits. */
 static Status add_number(Scanner *scanner, Bytes word) {
     char copy[128], *end;
@@ -198,14 +242,20 @@ Status scan_kept_numbers(Scanner *scanner, NumberList *numbers) {
     return STATUS_OK;
 }
 
+static Status scan_family_member(Scanner *scanner, const char **name) {
+    if (scanner->phrased_names)
+        TRY(scan_widen(scanner, "|)"));
+    return scan_label(scanner, name);
+}
+
 Status scan_table_head(Scanner *scanner, SketchVariable **variable) {
     const char *name, *parent;
     StringList parents = {0};
     TRY(scan_expect(scanner, "("));
-    TRY(scan_label(scanner, &name));
+    TRY(scan_family_member(scanner, &name));
     TRY(scan_optional(scanner, "|"));
     while (!scan_at(scanner, ")") && parents.count <= NETWORK_MAX_PARENTS) {
-        TRY(scan_label(scanner, &parent));
+        TRY(scan_family_member(scanner, &parent));
         PUSH(scanner->task, &parents, parent);
         TRY(scan_optional(scanner, ","));
     }
@@ -247,10 +297,22 @@ static Status scan_statements(Scanner *scanner, Status (*statement)(Scanner *sca
     return STATUS_OK;
 }
 
+/* The repositories of networks serve these two under names much like BIF's. */
+static Status refuse_lookalike(const Scanner *scanner) {
+    if (looking_at(scanner, "\x1F\x8B"))
+        return FAIL(scanner->task, MALFORMED,
+                    "The file is compressed. Send it with the header Content-Encoding: gzip.");
+    if (looking_at(scanner, "<"))
+        return FAIL(scanner->task, MALFORMED,
+                    "The file is XML, as XMLBIF and XDSL are. Save it as plain BIF or Hugin NET.");
+    return STATUS_OK;
+}
+
 Status scan_file(Task *task, Bytes file, Dialect dialect, Status (*statement)(Scanner *scanner),
                  Network *network) {
     file = bytes_without_bom(file);
     Scanner scanner = {task, dialect, file.data, file.data + file.size, .line = 1, .token_line = 1};
+    TRY(refuse_lookalike(&scanner));
     Status status = scan_statements(&scanner, statement);
     if (status == STATUS_MALFORMED || status == STATUS_INVALID || status == STATUS_LIMIT)
         error_prefix(task->error, "line %zu: ", scanner.blamed_line);

@@ -27,6 +27,7 @@ typedef struct {
     size_t token_line;
 
     size_t blamed_line; /* where the present statement began, or the fault in it lies */
+    bool phrased_names; /* a variable's name has several words, as bnlearn allows in BIF */
     Sketch sketch;
     NumberList numbers;
 } Scanner;
@@ -53,6 +54,15 @@ Status scan_skip_statement(Scanner *scanner);
 /* A word or a string, unescaped. */
 Status scan_label(Scanner *scanner, const char **label);
 
+/* Makes one word of all up to the next comma, semicolon or mark among `ends`. */
+Status scan_widen(Scanner *scanner, const char *ends);
+
+/* Makes one word of an interval such as [0;5[, which pyAgrum writes in NET without quotes. */
+void scan_widen_interval(Scanner *scanner);
+
+/* Adds a label or the stand-in to the list, and passes a comma after it. */
+Status scan_state(Scanner *scanner, StringList *states);
+
 /* Reads numbers into scanner->numbers, up to and including a semicolon. Commas and brackets mean
  * nothing, and the numbers may stand in a string. */
 Status scan_numbers(Scanner *scanner);
@@ -66,6 +76,3 @@ Status scan_table_head(Scanner *scanner, SketchVariable **variable);
 /* Reads a whole table's numbers and sets its rows. The variable's own state runs slowest in BIF,
  * and fastest in NET. */
 Status scan_table(Scanner *scanner, SketchVariable *variable);
-
-/* Whether the next token is the state that pads a variable of one state. */
-bool scan_at_stand_in(const Scanner *scanner);

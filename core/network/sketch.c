@@ -2,10 +2,14 @@
 
 #include <math.h>
 
+#include "core/format/label.h"
 #include "core/network/elimination.h"
 
+const char SKETCH_STAND_IN[] = LABEL_STAND_IN;
+
 Status sketch_add_variable(Task *task, Sketch *sketch, const char *name, StringList states,
-                           bool padded, SketchVariable **variable) {
+                           SketchVariable **variable) {
+    bool padded = states.count == 2 && states.items[1] == SKETCH_STAND_IN;
     if (!*name)
         return FAIL(task, INVALID, "A variable has an empty name.");
     if (!states.count)
@@ -100,7 +104,8 @@ Status sketch_add_table(Task *task, Sketch *sketch, const char *name, StringList
 static Status find_state(Task *task, const SketchVariable *variable, const char *state,
                          size_t *number) {
     Text known = {0};
-    for (*number = 0; *number < variable->states.count; ++*number)
+    for (*number = variable->padded && state == SKETCH_STAND_IN; *number < variable->states.count;
+         ++*number)
         if (strcmp(variable->states.items[*number], state) == 0)
             return STATUS_OK;
     for (size_t i = 0; i < variable->states.count; i++)

@@ -29,9 +29,13 @@ typedef struct {
     size_t cells;
 } Sketch;
 
+/* The second state that files give a variable of one state. It is known by its address, since a
+ * real state may have the same text. */
+extern const char SKETCH_STAND_IN[];
+
 /* Borrows the strings. A name or state that comes twice is INVALID. */
 Status sketch_add_variable(Task *task, Sketch *sketch, const char *name, StringList states,
-                           bool padded, SketchVariable **variable);
+                           SketchVariable **variable);
 
 /* INVALID unless there is one cut between each two states, and they rise. */
 Status sketch_set_cuts(Task *task, SketchVariable *variable, NumberList cuts);

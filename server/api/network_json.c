@@ -23,8 +23,7 @@ static Status read_variable(Task *task, const json_t *object, Sketch *sketch) {
     NumberList cuts = {0};
     SketchVariable *variable;
     TRY(read_strings(task, json_object_get(object, "states"), &states));
-    TRY(sketch_add_variable(task, sketch, json_member_string(object, "name"), states, false,
-                            &variable));
+    TRY(sketch_add_variable(task, sketch, json_member_string(object, "name"), states, &variable));
     TRY(read_numbers(task, json_object_get(object, "cuts"), &cuts));
     return json_object_get(object, "cuts") ? sketch_set_cuts(task, variable, cuts) : STATUS_OK;
 }

@@ -77,6 +77,47 @@ START_TEST(every_way_to_write_a_table_gives_the_same_network) {
     ck_assert_mem_eq(read.tables[2]->experience, ((double[]){1, 2, 3, 4}), 4 * sizeof(double));
 }
 
+START_TEST(bnlearn_may_write_names_of_several_words) {
+    Network network = network_from_bif(
+        "variable age { type discrete [ 2 ] { a, b }; } probability ( age ) { table 1, 0; }"
+        "variable age group { type discrete [ 1 ] { all ages }; }"
+        "variable x[1] { type discrete [ 2 ] { [0_5], _5_9] }; }"
+        "probability ( age group ) { table 1; } probability ( x[1] | age group, age ) {"
+        "(all ages, b) 0.3, 0.7; (all ages, a) 0.1, 0.9; }");
+    ck_assert_str_eq(network.names.items[1], "age group");
+    ck_assert_str_eq(network.variables[2].states[0], "[0_5]");
+    ck_assert_mem_eq(network.tables[2]->probabilities, ((double[]){0.1, 0.9, 0.3, 0.7}),
+                     4 * sizeof(double));
+}
+
+START_TEST(pyagrum_may_write_bare_intervals) {
+    Network network;
+    MUST(net_read(task,
+                  bytes_of("node D { states = ((0.5;1.5[ [1.5;2[ [2;4) ); }"
+                           "potential (D) { data = (1 0 0); }"),
+                  &network));
+    ck_assert_uint_eq(network_states(&network, 0), 3);
+    for (size_t i = 0; i < 3; i++)
+        ck_assert_str_eq(network.variables[0].states[i],
+                         ((const char *[]){"(0.5;1.5[", "[1.5;2[", "[2;4)"})[i]);
+}
+
+START_TEST(a_comment_may_stand_anywhere) {
+    Network network = network_from_bif(
+        "variable A { type discrete [ 2 ] { a/b c/* one, two */ }; property at http://x/y;\n}"
+        "probability ( A ) { table 0.25/* low */, 0.75// high\n; }");
+    ck_assert_str_eq(network.variables[0].states[0], "a/b");
+    ck_assert_str_eq(network.variables[0].states[1], "c");
+    ck_assert_double_eq(network.tables[0]->probabilities[1], 0.75);
+}
+
+START_TEST(a_lone_state_may_be_spelt_like_its_stand_in) {
+    Network network = network_from_bif(
+        "variable A { type discrete [ 1 ] { _unused_ }; } probability ( A ) { table 1; }"
+        "variable B { type discrete [ 2 ] { a, b }; } probability ( B | A ) { table 0.3, 0.7; }");
+    ck_assert_str_eq(round_trip(_i, &network).variables[0].states[0], "_unused_");
+}
+
 START_TEST(hugin_intervals_become_cuts) {
     Network network;
     MUST(net_read(task,
@@ -132,6 +173,8 @@ START_TEST(faults_are_named_with_their_line) {
     Network network;
     MUST_FAIL(net_read(task, bytes_of("net {}\ndecision D {}"), &network), INVALID,
               "line 2: This is a decision node");
+    MUST_FAIL(bif_read(task, bytes_of("\x1F\x8B\x08"), &network), MALFORMED, "Content-Encoding");
+    MUST_FAIL(bif_read(task, bytes_of("<?xml version="), &network), MALFORMED, "XMLBIF");
 }
 
 START_TEST(a_small_file_cannot_ask_for_a_huge_table) {
@@ -239,6 +282,10 @@ START_TEST(a_damaged_file_is_refused_or_is_a_sound_network) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, every_way_to_write_a_table_gives_the_same_network);
+    tcase_add_test(tests, bnlearn_may_write_names_of_several_words);
+    tcase_add_test(tests, pyagrum_may_write_bare_intervals);
+    tcase_add_test(tests, a_comment_may_stand_anywhere);
+    tcase_add_loop_test(tests, a_lone_state_may_be_spelt_like_its_stand_in, 0, 2);
     tcase_add_test(tests, hugin_intervals_become_cuts);
     tcase_add_test(tests, rounding_is_scaled_away);
     tcase_add_test(tests, faults_are_named_with_their_line);
