@@ -1,9 +1,12 @@
 """What many large requests at once may cost."""
 
 import gzip
+import resource
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+
+import pytest
 
 from harness.daemon import SANITIZED
 from harness.networks import random_network
@@ -63,3 +66,16 @@ def test_datasets_that_sessions_hold_count_towards_the_cache(start):
     for name in "abcdef":
         assert api.get(f"/v1/sessions/{name}")["rows"] == 100_000
         assert MIB // 2 < metric(api, "pogd_cache_bytes") <= 4 * MIB
+
+
+@pytest.mark.skipif(SANITIZED, reason="sanitizers reserve terabytes of addresses")
+def test_under_a_cap_on_memory_it_refuses_and_recovers(start):
+    daemon = start("--memory", "4096")
+    api, learning = daemon.api, {"dataset": "d", "algorithm": "hc"}
+    api.post("/v1/datasets?id=d", random_network(20, 1).sample(20_000, 1).csv())
+    right = api.post("/v1/learn", learning)["dag"]
+    cap = daemon.memory("VmSize") + 200 * MIB
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_AS, (cap, cap))
+    large = ("/v1/graphs/compare", gzip.compress(objects(15), 1), GZIP)
+    api.refused(503, "memory", "POST", *large)
+    assert api.post("/v1/learn", learning)["dag"] == right

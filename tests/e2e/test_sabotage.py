@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from harness.daemon import BINARY
+from harness.daemon import BINARY, SANITIZED
 
 TABLE = "Id,A,B,C\n" + "".join(f"p{i},{i % 2},{i % 2},{i % 3}\n" for i in range(30))
 DAGS = [{"directed": [["A", "B"]]}, {"directed": [["B", "A"]]}, {"directed": [["B", "C"]]}]
@@ -71,7 +71,8 @@ def settled(body):
     """Without what may differ between two right answers."""
     if not isinstance(body, dict):
         return body
-    unsettled = ("policy", "seconds", "version", "checked_rows", "checking")
+    of_the_background_check = ("checked_rows", "checking", "challenger", "warnings")
+    unsettled = ("policy", "seconds", "version", *of_the_background_check)
     return {key: value for key, value in body.items() if key not in unsettled}
 
 
@@ -98,7 +99,7 @@ def positions():
     position = 1
     while True:
         yield position
-        position += 1 + position // 150
+        position += 1 + position // (25 if SANITIZED else 150)
 
 
 def assert_disk_agrees(daemon):

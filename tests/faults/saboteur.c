@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,6 +18,7 @@ typedef struct {
 } Plan;
 
 static Plan *plan;
+static _Thread_local bool spared __attribute__((tls_model("initial-exec")));
 
 __attribute__((constructor)) static void map_plan(void) {
     const char *path = getenv("POGD_SABOTAGE");
@@ -36,7 +38,7 @@ static bool fails(_Atomic int64_t *countdown, int fault) {
 }
 
 static bool allocation_fails(void) {
-    return plan && fails(&plan->allocations, ENOMEM);
+    return plan && !spared && fails(&plan->allocations, ENOMEM);
 }
 
 static bool write_fails(void) {
@@ -64,6 +66,15 @@ void *calloc(size_t count, size_t size) {
 void *realloc(void *memory, size_t size) {
     NEXT(realloc);
     return allocation_fails() ? NULL : next(memory, size);
+}
+
+/* AddressSanitizer calls this as each thread starts, and dies if its allocations fail. */
+int pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes) {
+    spared = true;
+    NEXT(pthread_getattr_np);
+    int result = next(thread, attributes);
+    spared = false;
+    return result;
 }
 
 ssize_t pwrite64(int file, const void *data, size_t size, off64_t offset) {
