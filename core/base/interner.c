@@ -2,6 +2,10 @@
 
 #include <xxhash.h>
 
+enum {
+    CACHED_SLOTS = 1 << 15 /* so few stay in the cache */
+};
+
 struct InternerSlot {
     uint32_t hash;
     uint32_t position; /* the key's number plus one; 0 in a free slot */
@@ -70,4 +74,9 @@ uint32_t interner_find(const Interner *interner, Bytes key) {
     if (!interner->slot_count)
         return INTERNER_ABSENT;
     return probe(interner, key, hash_of(key))->position - 1;
+}
+
+void interner_prefetch(const Interner *interner, Bytes key) {
+    if (interner->slot_count > CACHED_SLOTS)
+        __builtin_prefetch(&interner->slots[hash_of(key) & (interner->slot_count - 1)]);
 }

@@ -171,13 +171,17 @@ static void unpack(SheetColumn column, size_t first, size_t end, const uint8_t *
 static Status take_column(Task *task, Bytes *in, Sheet *sheet, SheetColumn *column, size_t end) {
     uint64_t count;
     uint32_t *codes;
-    Bytes bytes;
+    Bytes bytes, *spellings;
     TRY(take_number(task, in, end - sheet->rows, &count));
     unsigned bits = code_bits(count);
     ALLOC(task, codes, (size_t)1 << bits);
+    ALLOC_RAW(task, spellings, count);
+    for (size_t i = 0; i < count; i++)
+        TRY(take_text(task, in, &spellings[i]));
     for (size_t i = 0; i < count; i++) {
-        TRY(take_text(task, in, &bytes));
-        TRY(sheet_spell(task, sheet, column, bytes, &codes[i]));
+        if (i + INTERNER_LOOKAHEAD < count)
+            interner_prefetch(&column->spellings, spellings[i + INTERNER_LOOKAHEAD]);
+        TRY(sheet_spell(task, sheet, column, spellings[i], &codes[i]));
     }
     TRY(take_bytes(task, in, ((end - sheet->rows) * bits + 7) / 8, &bytes));
     unpack(*column, sheet->rows, end, (const uint8_t *)bytes.data, bits, codes);

@@ -147,8 +147,12 @@ static Status append_column(Task *task, Sheet *sheet, SheetColumn *column, const
     ALLOC(task, codes, from->spellings.keys.count);
     for (size_t row = first, at = sheet->rows; row < end; row++, at++) {
         uint32_t code = sheet_code(from, row);
-        if (code && !codes[code])
-            TRY(sheet_spell(task, sheet, column, from->spellings.keys.items[code], &codes[code]));
+        if (code && !codes[code]) {
+            const Bytes *spelling = &from->spellings.keys.items[code];
+            if (code + INTERNER_LOOKAHEAD < from->spellings.keys.count)
+                interner_prefetch(&column->spellings, spelling[INTERNER_LOOKAHEAD]);
+            TRY(sheet_spell(task, sheet, column, *spelling, &codes[code]));
+        }
         sheet_set_code(column, at, codes[code]);
     }
     return STATUS_OK;

@@ -79,6 +79,10 @@ static Status read_key(Reading *reading) {
     Bytes key, text = read_spelling(reading, index, sheet_code(column, reading->row));
     if (text.size == 0)
         return FAIL(reading->task, INVALID, "The key column \"%s\" has no value.", column->name);
+    /* Most keys are written in their plain form. */
+    if (reading->row + INTERNER_LOOKAHEAD < reading->sheet->rows)
+        interner_prefetch(&reading->specials->keys,
+                          sheet_cell(column, reading->row + INTERNER_LOOKAHEAD));
     TRY(spelling_key(reading->task, text, false, &key));
     TRY(interner_add(reading->lasting, &reading->specials->keys, key, &first));
     if (first != reading->row)
