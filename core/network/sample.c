@@ -37,7 +37,9 @@ typedef struct {
 } Sampler;
 
 static Status write_field(Task *task, Text *text, const char *value, bool last) {
-    TRY(csv_field_write(task, text, bytes_of(value)));
+    /* A row of empty states would otherwise pass for an empty line. */
+    TRY(*value ? csv_field_write(task, text, bytes_of(value))
+               : text_append(task, text, bytes_of("\"\"")));
     return text_append(task, text, bytes_of(last ? "\n" : ","));
 }
 

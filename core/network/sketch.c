@@ -4,6 +4,9 @@
 
 #include "core/format/label.h"
 #include "core/network/elimination.h"
+#include "core/table/number.h"
+#include "core/table/spelling.h"
+#include "core/table/state.h"
 
 const char SKETCH_STAND_IN[] = LABEL_STAND_IN;
 
@@ -35,6 +38,21 @@ Status sketch_add_variable(Task *task, Sketch *sketch, const char *name, StringL
     return STATUS_OK;
 }
 
+/* A number in a query or a held-out row goes through the cuts, whatever the states are called. */
+static Status check_labels(Task *task, const SketchVariable *variable, NumberList cuts) {
+    for (size_t state = 0; state <= cuts.count; state++) {
+        const char *label = variable->states.items[state];
+        Number number;
+        if (number_parse(spelling_trim(bytes_of(label)), &number) &&
+            cuts_find_bin(cuts.items, cuts.count, number.value) != state)
+            return FAIL(task, INVALID,
+                        "The state \"%s\" of \"%s\" is a number that its cuts put in another "
+                        "state. Rename it, or leave out the cuts.",
+                        label, variable->name);
+    }
+    return STATUS_OK;
+}
+
 Status sketch_set_cuts(Task *task, SketchVariable *variable, NumberList cuts) {
     bool rising = cuts.count + 1 + variable->padded == variable->states.count;
     for (size_t i = 1; i < cuts.count; i++)
@@ -43,7 +61,7 @@ Status sketch_set_cuts(Task *task, SketchVariable *variable, NumberList cuts) {
         return FAIL(task, INVALID, "\"%s\" needs one cut between each two states, in rising order.",
                     variable->name);
     variable->cuts = cuts.items;
-    return STATUS_OK;
+    return check_labels(task, variable, cuts);
 }
 
 static Status list_names(Task *task, const Sketch *sketch, Names *names) {

@@ -37,7 +37,8 @@ extern const char SKETCH_STAND_IN[];
 Status sketch_add_variable(Task *task, Sketch *sketch, const char *name, StringList states,
                            SketchVariable **variable);
 
-/* INVALID unless there is one cut between each two states, and they rise. */
+/* INVALID unless there is one cut between each two states, they rise, and a state whose label is a
+ * number holds that number. */
 Status sketch_set_cuts(Task *task, SketchVariable *variable, NumberList cuts);
 
 /* Gives a variable its parents, and a table without rows. All of them must have been added. */

@@ -262,6 +262,17 @@ def test_raw_numbers_go_through_the_cuts_of_the_network(api):
     assert found["per_row"] == pytest.approx(math.log((25 + 1 / 6) / 71))
 
 
+def test_a_state_may_not_be_a_number_of_another_bin(api):
+    age = {"name": "age", "states": ["0", "1"], "cuts": [50], "table": [[0.1, 0.9]]}
+    api.refused(422, 'The state "1" of "age"', "POST", "/v1/networks", {"variables": [age]})
+    api.post("/v1/networks", {"variables": [age | {"states": ["0", "50"]}]})
+
+
+def test_a_sampled_row_is_never_an_empty_line(api):
+    blank = api.post("/v1/networks", {"variables": [{"name": "A", "states": [""], "table": [[1]]}]})
+    assert api.post(f"/v1/networks/{blank['id']}/sample", {"rows": 2}) == 'A\n""\n""\n'
+
+
 def test_samples_are_seeded_and_follow_the_network(api, truth):
     text = api.post(f"{truth}/sample", {"rows": 40000, "seed": 1, "do": {A: "s1"}})
     assert text.startswith(api.post(f"{truth}/sample", {"rows": 9, "seed": 1, "do": {A: "s1"}}))
