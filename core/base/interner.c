@@ -15,16 +15,12 @@ static uint32_t hash_of(Bytes key) {
     return (uint32_t)XXH3_64bits(key.data, key.size);
 }
 
-static bool same_bytes(Bytes a, Bytes b) {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
-}
-
 /* The slot that holds the key, or the free one where it belongs. */
 static InternerSlot *probe(const Interner *interner, Bytes key, uint32_t hash) {
     for (size_t at = hash;; at++) {
         InternerSlot *slot = &interner->slots[at & (interner->slot_count - 1)];
         if (!slot->position ||
-            (slot->hash == hash && same_bytes(interner->keys.items[slot->position - 1], key)))
+            (slot->hash == hash && bytes_equal(interner->keys.items[slot->position - 1], key)))
             return slot;
     }
 }

@@ -47,3 +47,14 @@ Status names_copy(Task *task, Names names, Names *copy) {
     *copy = (Names){items, names.count};
     return STATUS_OK;
 }
+
+bool names_within(Names some, Names all) {
+    for (Node node = 0; node < some.count; node++)
+        if (names_find(all, some.items[node]) == NODE_NONE)
+            return false;
+    return true;
+}
+
+bool names_equal(Names a, Names b) {
+    return a.count == b.count && names_within(a, b);
+}

@@ -21,5 +21,9 @@ Node names_find(Names names, const char *name);
 /* As names_find, but an unknown name is an error that lists the known ones. */
 Status names_require(Task *task, Names names, const char *name, Node *node);
 
+/* Whether each of `some` is one of `all`. O(n log n), like names_equal. */
+bool names_within(Names some, Names all);
+bool names_equal(Names a, Names b);
+
 /* A deep copy. */
 Status names_copy(Task *task, Names names, Names *copy);

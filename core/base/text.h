@@ -14,6 +14,10 @@ static inline Bytes bytes_of(const char *string) {
     return (Bytes){string, strlen(string)};
 }
 
+static inline bool bytes_equal(Bytes a, Bytes b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
 /* Windows tools start UTF-8 text with a byte order mark. */
 static inline Bytes bytes_without_bom(Bytes bytes) {
     size_t mark = bytes.size >= 3 && memcmp(bytes.data, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;

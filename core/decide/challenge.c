@@ -40,16 +40,11 @@ Status challenge_weigh(Task *task, Challenge *challenge, double *log_odds, uint6
     return STATUS_OK;
 }
 
-static bool same_nodes(const NodeSet *a, const NodeSet *b) {
-    return a->count == b->count &&
-           (!a->count || memcmp(a->items, b->items, a->count * sizeof *a->items) == 0);
-}
-
 bool candidates_include(const CandidateSet *set, const Graph *dag) {
     for (uint32_t candidate = 0; candidate < set->count; candidate++) {
         Node node = 0;
         while (node < set->nodes.count &&
-               same_nodes(candidate_parents(set, candidate, node), &dag->parents[node]))
+               node_set_equal(candidate_parents(set, candidate, node), &dag->parents[node]))
             node++;
         if (node == set->nodes.count)
             return true;

@@ -101,7 +101,7 @@ static bool looks_like_data(const Sample *sample, size_t index) {
         if (number_parse(record->fields[i], &(Number){0}))
             return true;
         for (const Record *later = record + 1; later < sample->records + sample->count; later++)
-            if (i < later->width && spelling_equal(record->fields[i], later->fields[i]))
+            if (i < later->width && bytes_equal(record->fields[i], later->fields[i]))
                 return true;
     }
     return false;
@@ -150,7 +150,7 @@ static bool has_row_names(const Record *header, size_t count) {
         counted &= number_parse(first, &number) && number.value == (double)i + 1;
         quoted &= is_quoted(first);
         for (size_t earlier = 0; earlier < i; earlier++)
-            quoted &= !spelling_equal(first, rows[earlier].fields[0]);
+            quoted &= !bytes_equal(first, rows[earlier].fields[0]);
     }
     return count >= 3 && (quoted || counted);
 }

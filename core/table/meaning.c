@@ -90,7 +90,7 @@ static Status number_states(Task *task, const Forms *all, Form **sorted, Meaning
     for (size_t i = 0; i < all->forms.count; i++) {
         Form *form = sorted[i];
         if (commonest && all->declared->letter_case != CASE_KEEP &&
-            spelling_equal(form->folded, commonest->folded)) {
+            bytes_equal(form->folded, commonest->folded)) {
             TRY(check_folding(task, all, commonest, form));
             meaning->contested = true;
             commonest = form->weight >= commonest->weight ? form : commonest;

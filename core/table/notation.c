@@ -121,7 +121,7 @@ static bool has_formatted(const SheetColumn *column, char mark) {
     for (size_t code = 1; code < column->spellings.keys.count; code++) {
         Bytes text = column->spellings.keys.items[code];
         Plain plain;
-        if (read_with(text, mark, &plain) && !spelling_equal(text, (Bytes){plain.text, plain.size}))
+        if (read_with(text, mark, &plain) && !bytes_equal(text, (Bytes){plain.text, plain.size}))
             return true;
     }
     return false;

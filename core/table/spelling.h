@@ -27,7 +27,3 @@ Status spelling_check(Task *task, Bytes text);
 /* The arguments of "%.*s" for as much of a value as a message should show. */
 #define SHOWN(text) spelling_shown_size(text), (text).data
 int spelling_shown_size(Bytes text);
-
-static inline bool spelling_equal(Bytes a, Bytes b) {
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}

@@ -27,7 +27,7 @@ static Status count_alike(Task *task, const Variable *variable, Bytes text, bool
     *count = 0;
     for (uint32_t other = 0; other < variable->state_count; other++) {
         TRY(spelling_key(task, bytes_of(variable->states[other]), fold, &key));
-        if (spelling_equal(key, wanted)) {
+        if (bytes_equal(key, wanted)) {
             *state = other;
             ++*count;
         }

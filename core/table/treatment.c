@@ -12,7 +12,7 @@ const char *const reason_names[] = {"", "identifier", "timestamp", "text"};
 
 uint32_t words_find(Words words, Bytes word) {
     uint32_t at = 0;
-    while (at < words.count && !spelling_equal(bytes_of(words.items[at]), word))
+    while (at < words.count && !bytes_equal(bytes_of(words.items[at]), word))
         at++;
     return at;
 }
@@ -99,7 +99,7 @@ static bool means_missing(Words missing, Bytes text) {
     Number word, number;
     for (uint32_t i = 0; i < missing.count; i++) {
         char first = missing.items[i][0];
-        if (first == text.data[0] && spelling_equal(bytes_of(missing.items[i]), text))
+        if (first == text.data[0] && bytes_equal(bytes_of(missing.items[i]), text))
             return true;
         if (first >= '+' && first <= '9' && number_parse(bytes_of(missing.items[i]), &word) &&
             number_parse(text, &number) && strcmp(word.text, number.text) == 0)
@@ -110,7 +110,7 @@ static bool means_missing(Words missing, Bytes text) {
 
 Bytes declaration_read(const Declaration *declared, Bytes spelling) {
     for (uint32_t i = 0; i < declared->aliases.count; i += 2) {
-        if (spelling_equal(bytes_of(declared->aliases.items[i]), spelling)) {
+        if (bytes_equal(bytes_of(declared->aliases.items[i]), spelling)) {
             spelling = bytes_of(declared->aliases.items[i + 1]);
             break;
         }

@@ -99,9 +99,9 @@ static Status decode(Task *task, void *context, Bytes raw, Bytes *value) {
         else
             *value = (Bytes){raw.data + 1, raw.size - 2};
         *value = spelling_trim(*value);
-    } else if (spelling_equal(raw, bytes_of("null"))) {
+    } else if (bytes_equal(raw, bytes_of("null"))) {
         value->size = 0;
-    } else if (!spelling_equal(raw, bytes_of("true")) && !spelling_equal(raw, bytes_of("false")) &&
+    } else if (!bytes_equal(raw, bytes_of("true")) && !bytes_equal(raw, bytes_of("false")) &&
                !is_json_number(raw)) {
         return refuse(reader, "a string, a finite number, true, false or null");
     }
@@ -147,7 +147,7 @@ static Status find_column(Reader *reader, size_t member, Bytes raw, uint32_t *co
         PUSH(reader->task, &reader->order, 0);
     } else {
         Bytes last = reader->upload->names.keys.items[ *column = reader->order.items[member]];
-        if (spelling_equal(last, (Bytes){raw.data + 1, raw.size - 2}) &&
+        if (bytes_equal(last, (Bytes){raw.data + 1, raw.size - 2}) &&
             !memchr(last.data, '\\', last.size))
             return STATUS_OK;
     }
@@ -282,8 +282,8 @@ static Status refuse_field(Reader *reader, Bytes quoted) {
 
 static Status read_field(Reader *reader) {
     TRY(whole(reader, read_name));
-    bool rows = spelling_equal(reader->name, bytes_of("\"rows\""));
-    if (!rows && !spelling_equal(reader->name, bytes_of("\"variables\"")))
+    bool rows = bytes_equal(reader->name, bytes_of("\"rows\""));
+    if (!rows && !bytes_equal(reader->name, bytes_of("\"variables\"")))
         return refuse_field(reader, reader->name);
     if (rows ? reader->upload->sheet.rows > 0 : reader->variables != NULL)
         return FAIL(reader->task, MALFORMED, "The field %.*s is a duplicate.", SHOWN(reader->name));

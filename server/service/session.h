@@ -70,17 +70,6 @@ typedef struct {
 
 Status session_lease(Task *task, Service *service, const char *id, Lease *lease, Session **session);
 
-static inline bool names_within(Names some, Names all) {
-    for (Node node = 0; node < some.count; node++)
-        if (names_find(all, some.items[node]) == NODE_NONE)
-            return false;
-    return true;
-}
-
-static inline bool names_equal(Names a, Names b) {
-    return a.count == b.count && names_within(a, b);
-}
-
 /* The problem of asking about a set under the session's settings, if it is within the limits. */
 Status session_problem(Task *task, const Session *session, const CandidateSet *set,
                        PolicyProblem *problem);

@@ -116,10 +116,6 @@ static Status pack_graph(Task *task, const Graph *dag, Bytes *bytes) {
     return STATUS_OK;
 }
 
-static bool same_bytes(Bytes a, Bytes b) {
-    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
-}
-
 /* A decisive challenger takes the stored one's place. Otherwise that stays while it is decisive. */
 static Status choose_challenger(Task *task, Check *check) {
     Session *session = check->session;
@@ -131,7 +127,7 @@ static Status choose_challenger(Task *task, Check *check) {
     SCOPED_LOCK(&session->mutex);
     TRY(session_refresh(task, session));
     if ((check->decisive || !session->state.challenger.duel) &&
-        !same_bytes(*chosen, session->challenger))
+        !bytes_equal(*chosen, session->challenger))
         check->event.challenger = chosen;
     return STATUS_OK;
 }

@@ -87,7 +87,7 @@ START_TEST(an_export_reads_back_as_the_same_sheet) {
         const SheetColumn *sent = &sheet.columns.items[i], *read = &upload.sheet.columns.items[i];
         ck_assert_str_eq(read->name, sent->name);
         for (size_t row = 0; row < sheet.rows; row++)
-            if (!spelling_equal(sheet_cell(read, row), sheet_cell(sent, row)))
+            if (!bytes_equal(sheet_cell(read, row), sheet_cell(sent, row)))
                 ck_abort_msg("row %zu", row);
     }
 }
