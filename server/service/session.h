@@ -66,6 +66,9 @@ typedef struct {
     CheckMark attempted;
     bool suspect;   /* the rows or variables have changed in a way that the mark does not show */
     bool scheduled; /* a check is waiting in the background */
+
+    double rested; /* by clock_seconds: when its checks have rested. For the background thread
+                      alone. */
 } Session;
 
 Status session_lease(Task *task, Service *service, const char *id, Lease *lease, Session **session);

@@ -3,13 +3,18 @@
  * A challenger is sought on a fixed prefix of the rows, so which one is found does not depend on
  * how the rows arrived. It is weighed on all of them, now and in every later state, since a prefix
  * of a sorted table can show dependences that the whole does not have. */
+#include <math.h>
 #include <stdlib.h>
 
+#include "server/base/clock.h"
 #include "server/base/scoped.h"
 #include "server/service/session.h"
 
 enum {
-    CHECK_ATTEMPTS = 10
+    CHECK_ATTEMPTS = 10,
+    REST_PER_WORK = 20, /* while rows pour in, checks rest this many times as long as they ran */
+    LONGEST_REST_SECONDS = 10,
+    LULL_MILLISECONDS = 10, /* so long without a row ends a rest */
 };
 
 static bool has_new_unmatched(const Session *session) {
@@ -70,7 +75,7 @@ static Status find_rival(Task *task, Check *check) {
                        &view));
     TRY(session_recipe(task, session, &check->log, &view, challenge_max_parents(check->set),
                        &recipe));
-    TRY(probable_best(task, &recipe, NULL, &found));
+    TRY(probable_best(task, &recipe, &found));
     TRY(candidate_graph(task, check->set, check->leader, &leader));
     return challenge_align(task, &view, recipe.knowledge, recipe.bonus, &found, &leader,
                            &check->rival);
@@ -240,13 +245,33 @@ typedef struct {
     Id id;
 } Errand;
 
+static Status await_lull(Task *task, Session *session) {
+    for (uint64_t seen = 0; clock_seconds() < session->rested;) {
+        uint64_t version = dataset_stamp(session->dataset).version;
+        if (version == seen)
+            break;
+        seen = version;
+        nanosleep(&(struct timespec){.tv_nsec = LULL_MILLISECONDS * 1000000L}, NULL);
+        TRY(task_poll(task));
+    }
+    return STATUS_OK;
+}
+
+/* Checks are due most often while rows pour in, so they keep to one thread, and rest in between. */
 static Status run_errand(Task *task, void *context) {
     Errand errand = *(Errand *)context;
+    Session *session;
+    SCOPED_LEASE lease = {0};
     free(context);
     TRY(task_poll(task));
-    /* Checks are due most often while rows pour in, so they leave the other cores to those. */
+    TRY(session_lease(task, errand.service, errand.id.text, &lease, &session));
+    TRY(await_lull(task, session));
     task->team = NULL;
-    return session_check(task, errand.service, errand.id.text);
+    double start = clock_seconds();
+    Status status = session_check(task, errand.service, errand.id.text);
+    double end = clock_seconds();
+    session->rested = end + fmin(REST_PER_WORK * (end - start), LONGEST_REST_SECONDS);
+    return status;
 }
 
 void session_consider_check(Session *session) {
