@@ -59,6 +59,7 @@ static Status attach_and_use(Task *task, void *context, const Counted *counted) 
     Footing *footing = &session->footing;
     if (footing->generation != counted->generation) {
         challenge_clear(&session->heard.challenge);
+        session->state.version = 0; /* it may point into that */
         TRY(judge_attach(task, &footing->judge, counted->tallies));
         bool corrected = footing->generation && session->stamp.epoch != counted->stamp.epoch;
         bool outgrown = session->plan.recipe.count &&
