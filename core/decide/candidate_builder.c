@@ -194,6 +194,16 @@ Status candidates_add_pog(Task *task, CandidateBuilder *builder, const Graph *po
     return add_counted(task, &(Batch){builder, weight}, pog, &count);
 }
 
+static Status mark_sample(Task *task, CandidateBuilder *builder, const Graph *pog,
+                          const DagCount *count) {
+    CandidateClass *class =
+        &builder->classes.items[builder->class_of.items[candidates_added(builder) - 1]];
+    *class = (CandidateClass){class->first, class->members, true, .size = count->decimal};
+    Graph closed;
+    TRY(pog_closure(task, pog, &closed));
+    return graph_undirected_edges(task, &closed, &class->open);
+}
+
 Status candidates_add_sample(Task *task, CandidateBuilder *builder, const Graph *pog, double weight,
                              uint32_t room, Random *random) {
     Batch batch = {builder, weight};
@@ -207,12 +217,13 @@ Status candidates_add_sample(Task *task, CandidateBuilder *builder, const Graph 
     /* Drawing until enough differ makes each subset of that size equally likely. */
     while (candidates_added(builder) < goal)
         TRY(dags_sample(task, &count, goal - candidates_added(builder), random, add_drawn, &batch));
-    CandidateClass *class = &builder->classes.items[builder->class_of.items[goal - 1]];
-    class->sampled = true;
-    class->size = count.decimal;
-    Graph closed;
-    TRY(pog_closure(task, pog, &closed));
-    return graph_undirected_edges(task, &closed, &class->open);
+    return mark_sample(task, builder, pog, &count);
+}
+
+Status candidates_mark_sample(Task *task, CandidateBuilder *builder, const Graph *pog) {
+    DagCount count;
+    TRY(dags_count(task, pog, &count));
+    return mark_sample(task, builder, pog, &count);
 }
 
 static Status keep_priors(Task *task, const CandidateBuilder *builder, CandidateSet *set) {

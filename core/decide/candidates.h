@@ -97,6 +97,9 @@ Status candidates_add_pog(Task *task, CandidateBuilder *builder, const Graph *po
 Status candidates_add_sample(Task *task, CandidateBuilder *builder, const Graph *pog, double weight,
                              uint32_t room, Random *random);
 
+/* Marks the class of the last candidate as a sample of this pog's DAGs. */
+Status candidates_mark_sample(Task *task, CandidateBuilder *builder, const Graph *pog);
+
 /* Makes the set in `home` (which may be the task's arena), borrowing nothing. No candidate, or no
  * weight above 0, is INVALID. O(candidates × (n + disputed pairs)). */
 Status candidates_finish(Task *task, const CandidateBuilder *builder, Arena *home,

@@ -4,6 +4,12 @@
 
 #include "core/learn/ranking.h"
 
+enum {
+    /* Swaps cost a pass over all variables for each parent. Larger families are rare, except on
+     * tables of repeated rows, where all are. */
+    SWAPS_UP_TO_PARENTS = 6
+};
+
 static Score bonus_of(const Objective *objective, Node child, const NodeSet *parents) {
     Score sum = 0;
     for (size_t i = 0; i < parents->count; i++)
@@ -66,9 +72,9 @@ int move_compare(const void *first, const void *second) {
     return (a->added > b->added) - (a->added < b->added);
 }
 
-/* The moves that take `removed` away, if it is a node, and give at most one parent. */
-static Status list_moves(Task *task, const Objective *objective, const Family *family, Node removed,
-                         MoveList *moves) {
+/* The moves that take `removed` away, if it is a node, and give one parent. */
+static Status list_additions(Task *task, const Objective *objective, const Family *family,
+                             Node removed, MoveList *moves) {
     const Knowledge *knowledge = objective->knowledge;
     Node child = family->child, count = knowledge->required.names.count;
     NodeSet base;
@@ -78,13 +84,28 @@ static Status list_moves(Task *task, const Objective *objective, const Family *f
     ALLOC_RAW(task, scores, count);
     TRY(scorer_additions(task, objective->scorer, child, &base, scores));
     Score offset = bonus_of(objective, child, &base) - family->score;
-    if (removed != NODE_NONE)
-        PUSH(task, moves, (Move){scores[child] + offset, child, removed, NODE_NONE});
     for (Node added = 0; added < count && base.count < knowledge->max_parents; added++)
         if (knowledge_allows(knowledge, added, child) && !node_set_has(&family->parents, added))
             PUSH(task, moves,
                  (Move){scores[added] + offset + objective_bonus(objective, added, child), child,
                         removed, added});
+    return STATUS_OK;
+}
+
+static Status list_removals(Task *task, const Objective *objective, const Family *family,
+                            MoveList *moves) {
+    Score *scores, offset = bonus_of(objective, family->child, &family->parents) - family->score;
+    ALLOC_RAW(task, scores, family->parents.count);
+    TRY(scorer_removals(task, objective->scorer, family->child, &family->parents, scores));
+    for (size_t i = 0; i < family->parents.count; i++) {
+        Node removed = family->parents.items[i];
+        if (knowledge_requires(objective->knowledge, removed, family->child))
+            continue;
+        Score gain = scores[i] + offset - objective_bonus(objective, removed, family->child);
+        PUSH(task, moves, (Move){gain, family->child, removed, NODE_NONE});
+        if (family->parents.count <= SWAPS_UP_TO_PARENTS)
+            TRY(list_additions(task, objective, family, removed, moves));
+    }
     return STATUS_OK;
 }
 
@@ -98,10 +119,8 @@ static Status explore_family(Task *task, void *context, size_t index) {
     const Objective *objective = exploration->families->objective;
     Family *family = exploration->fresh.items[index];
     MoveList moves = {0};
-    TRY(list_moves(task, objective, family, NODE_NONE, &moves));
-    for (size_t i = 0; i < family->parents.count; i++)
-        if (!knowledge_requires(objective->knowledge, family->parents.items[i], family->child))
-            TRY(list_moves(task, objective, family, family->parents.items[i], &moves));
+    TRY(list_additions(task, objective, family, NODE_NONE, &moves));
+    TRY(list_removals(task, objective, family, &moves));
     if (moves.count == 0)
         return STATUS_OK;
     qsort(moves.items, moves.count, sizeof *moves.items, move_compare);

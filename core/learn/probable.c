@@ -1,10 +1,14 @@
 #include "core/learn/probable.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "core/decide/recipe.h"
+#include "core/graph/edges.h"
 #include "core/graph/pog.h"
 #include "core/learn/completion.h"
 #include "core/learn/ranking.h"
+#include "core/learn/resample.h"
 
 enum {
     EXACT_VARIABLES = 14,
@@ -55,7 +59,9 @@ static Status convert_bonuses(Task *task, const CandidateRecipe *recipe, const S
 static Status setting_open(Task *task, const CandidateRecipe *recipe, Setting *setting) {
     setting->knowledge = *recipe->knowledge;
     setting->objective.knowledge = &setting->knowledge;
-    TRY(view_complete(task, recipe->view, recipe->seed, &setting->view));
+    View complete;
+    TRY(view_complete(task, recipe->view, recipe->seed, &complete));
+    TRY(view_merge_repeats(task, &complete, &setting->view));
     TRY(ban_idle_edges(task, &setting->view, &setting->knowledge));
     TRY(convert_bonuses(task, recipe, &setting->objective.bonuses));
     return scorer_new(task, &setting->view, (ScoreSpec){&score_bdeu, recipe->ess},
@@ -82,44 +88,99 @@ static Status rank(Task *task, const CandidateRecipe *recipe, const Setting *set
     return ranking_search(task, &setting->objective, &optima, recipe->count, ranking);
 }
 
-/* A sample of a class could miss every DAG that the reports favour. So their directions, as the
- * class's best member has them, are fixed before it is drawn. */
-static Status follow_bonuses(Task *task, const CandidateRecipe *recipe, const Graph *best,
-                             Graph *pog) {
-    size_t count = best->names.count;
-    for (Node v = 0; recipe->bonus && v < count; v++)
-        for (size_t i = 0; i < best->parents[v].count; i++) {
-            Node u = best->parents[v].items[i];
-            if (recipe->bonus[v * count + u] > recipe->bonus[u * count + v] &&
-                graph_link(pog, u, v) == LINK_UNDIRECTED)
-                TRY(pog_orient(task, pog, u, v, NULL));
+/* A direction that the reports favour, and by how much. */
+typedef struct {
+    Edge edge;
+    double lead;
+} Leaning;
+
+static int by_falling_lead(const void *first, const void *second) {
+    const Leaning *a = first, *b = second;
+    return a->lead != b->lead ? (a->lead > b->lead ? -1 : 1) : edge_compare(&a->edge, &b->edge);
+}
+
+/* A sample of a class could miss every DAG that the reports favour. So their directions are fixed
+ * before it is drawn, the surest first. */
+static Status follow_bonuses(Task *task, const double *bonus, Graph *pog) {
+    size_t count = pog->names.count;
+    LIST(Leaning) leanings = {0};
+    for (Node v = 0; bonus && v < count; v++)
+        for (size_t i = 0; i < pog->neighbours[v].count; i++) {
+            Node u = pog->neighbours[v].items[i];
+            if (bonus[v * count + u] > bonus[u * count + v])
+                PUSH(task, &leanings,
+                     (Leaning){{u, v}, bonus[v * count + u] - bonus[u * count + v]});
         }
+    if (leanings.count)
+        qsort(leanings.items, leanings.count, sizeof(Leaning), by_falling_lead);
+    for (size_t i = 0; i < leanings.count; i++) {
+        Edge edge = leanings.items[i].edge;
+        if (graph_link(pog, edge.from, edge.to) == LINK_UNDIRECTED)
+            TRY(pog_orient(task, pog, edge.from, edge.to, NULL));
+    }
     return STATUS_OK;
 }
 
-static Status add_class(Task *task, const CandidateRecipe *recipe, const Graph *best,
+/* How many DAGs a set should have at least, and may have at most. */
+typedef struct {
+    uint32_t least, most;
+} Quota;
+
+static Status add_class(Task *task, const CandidateRecipe *recipe, const Graph *best, Quota quota,
                         CandidateBuilder *builder) {
-    uint32_t added = candidates_added(builder), room = CANDIDATES_MAX - added, size;
-    Graph pog;
+    uint32_t added = candidates_added(builder), room = quota.most - added, size;
+    Graph pog, favoured;
     TRY(knowledge_pog(task, recipe->knowledge, best, &pog));
     TRY(class_size(task, recipe->knowledge, best, &size));
     if (size <= room)
         return candidates_add_pog(task, builder, &pog, 1);
-    TRY(follow_bonuses(task, recipe, best, &pog));
-    uint32_t sample = recipe->count - added > LEAST_SAMPLE ? recipe->count - added : LEAST_SAMPLE;
+    TRY(graph_copy(task, &pog, &favoured));
+    TRY(follow_bonuses(task, recipe->bonus, &favoured));
+    uint32_t sample = quota.least - added > LEAST_SAMPLE ? quota.least - added : LEAST_SAMPLE;
     Random random = random_new(recipe->seed, added);
-    return candidates_add_sample(task, builder, &pog, 1, sample < room ? sample : room, &random);
+    TRY(candidates_add_sample(task, builder, &favoured, 1, sample < room ? sample : room, &random));
+    /* However weak those reports are, the sample agrees with them, so their edges count as open. */
+    return candidates_mark_sample(task, builder, &pog);
+}
+
+static Status add_classes(Task *task, const CandidateRecipe *recipe, const Ranking *ranking,
+                          Quota quota, CandidateBuilder **builder) {
+    TRY(candidates_begin(task, recipe->view->names, builder));
+    for (size_t i = 0; i < ranking->count && candidates_added(*builder) < quota.least; i++)
+        TRY(add_class(task, recipe, &ranking->items[i].dag, quota, *builder));
+    return STATUS_OK;
+}
+
+/* Lowers the quota until its set keeps to `max_pairs`, as a single DAG does. */
+static Status fit_quota(Task *task, const CandidateRecipe *recipe, const Ranking *ranking,
+                        Quota *quota) {
+    for (bool fits = !recipe->max_pairs; !fits;) {
+        ArenaMark mark = arena_mark(task->arena);
+        CandidateBuilder *builder;
+        CandidateSet set;
+        TRY(add_classes(task, recipe, ranking, *quota, &builder));
+        TRY(candidates_finish(task, builder, task->arena, &set));
+        uint32_t fitting = candidates_within_pairs(&set, recipe->max_pairs);
+        fits = fitting == set.count;
+        if (!fitting)
+            *quota = (Quota){1, set.classes[0].members * 3 / 4};
+        else if (!fits)
+            quota->least = fitting;
+        arena_rewind(task->arena, mark);
+    }
+    return STATUS_OK;
 }
 
 static Status gather(Task *task, const CandidateRecipe *recipe, Setting *setting, Arena *home,
                      CandidateSet *set) {
     CandidateBuilder *builder;
     Ranking ranking = {0};
-    TRY(candidates_begin(task, recipe->view->names, &builder));
+    Quota quota = {recipe->count, CANDIDATES_MAX};
+    TRY(candidates_begin(task, recipe->view->names, &builder)); /* refuses too many nodes early */
     TRY(setting_open(task, recipe, setting));
     TRY(rank(task, recipe, setting, &ranking));
-    for (size_t i = 0; i < ranking.count && candidates_added(builder) < recipe->count; i++)
-        TRY(add_class(task, recipe, &ranking.items[i].dag, builder));
+    TRY(fit_quota(task, recipe, &ranking, &quota));
+    TRY(add_classes(task, recipe, &ranking, quota, &builder));
     return candidates_finish(task, builder, home, set);
 }
 
@@ -133,15 +194,14 @@ Status probable_candidates(Task *task, const CandidateRecipe *recipe, CandidateS
     return status;
 }
 
-Status probable_best(Task *task, const CandidateRecipe *recipe, const Graph *start, Graph *dag) {
+Status probable_best(Task *task, const CandidateRecipe *recipe, Graph *dag) {
     Setting setting = {0};
     Optima optima = {0};
     Status status = setting_open(task, recipe, &setting);
     if (status == STATUS_OK)
-        status = order_search(
-            task, &setting.objective,
-            (OrderSearch){recipe->seed, .effort = 0.25, .lookahead = 0.25, .start = start},
-            &optima);
+        status =
+            order_search(task, &setting.objective,
+                         (OrderSearch){recipe->seed, .effort = 0.25, .lookahead = 0.25}, &optima);
     scorer_free(setting.objective.scorer);
     if (status == STATUS_OK)
         *dag = optima.items[0].dag;

@@ -14,6 +14,9 @@ typedef struct {
     /* NULL, or bonus[child * n + parent], added to a DAG's log score for that edge. An infinite one
      * outweighs any rows. Unlike knowledge, it never cuts a class that fits. */
     const double *bonus;
+    /* 0, or the most pairs that the set may dispute. The last classes are left out to keep to it,
+     * and if the first alone disputes more, the set is a sample of that. */
+    uint32_t max_pairs;
 } CandidateRecipe;
 
 /* Takes classes, as far as the knowledge admits them, in order of their best members until it has
@@ -22,6 +25,5 @@ typedef struct {
  * fewer than two states gets only the edges that are required. The same on any threads. */
 Status probable_candidates(Task *task, const CandidateRecipe *recipe, CandidateSet *set);
 
-/* The best single DAG that a short search finds, from `start` if that is not NULL. The recipe's
- * `count` plays no part. */
-Status probable_best(Task *task, const CandidateRecipe *recipe, const Graph *start, Graph *dag);
+/* The best single DAG that a short search finds, whatever the recipe's `count`. */
+Status probable_best(Task *task, const CandidateRecipe *recipe, Graph *dag);

@@ -113,12 +113,15 @@ static Bytes spell_row(const View *view, size_t row, char *buffer) {
     return (Bytes){buffer, size};
 }
 
-static Status find_distinct(Task *task, const View *view, DistinctRows *distinct) {
+/* It gives up once it has found more than `most`. */
+static Status find_distinct(Task *task, const View *view, size_t most, DistinctRows *distinct) {
     Interner contents = {0};
     char *buffer;
     ALLOC_RAW(task, buffer, 2 * (size_t)view->names.count);
     RESERVE(task, distinct, 0);
     for (size_t row = 0; row < view->rows; row++) {
+        if (distinct->count > most)
+            return STATUS_OK;
         if (!view_weight(view, row))
             continue;
         uint32_t number;
@@ -145,6 +148,17 @@ static Status keep_distinct(Task *task, const View *view, const DistinctRows *di
     return pick_rows(task, view, rows, weights, distinct->count, kept);
 }
 
+Status view_merge_repeats(Task *task, const View *view, View *merged) {
+    SCOPED_ARENA scratch = {0};
+    Task finder = task_using(task, &scratch);
+    DistinctRows distinct = {0};
+    size_t most = view->rows / REPEAT_UP_TO;
+    *merged = *view;
+    TRY(find_distinct(&finder, view, most, &distinct));
+    return distinct.count && distinct.count <= most ? keep_distinct(task, view, &distinct, merged)
+                                                    : STATUS_OK;
+}
+
 /* Each of the view's rows, as many times as `counts` says. They add up to the view's total. */
 static Status repeat_rows(Task *task, const View *view, const uint64_t *counts,
                           const uint32_t **repeated) {
@@ -168,7 +182,7 @@ Status row_pool_init(Task *task, RowPool *pool, const View *view) {
     Arena scratch = {0};
     Task finder = task_using(task, &scratch);
     DistinctRows distinct = {0};
-    Status status = find_distinct(&finder, view, &distinct);
+    Status status = find_distinct(&finder, view, SIZE_MAX, &distinct);
     if (status == STATUS_OK)
         status = keep_distinct(task, view, &distinct, &pool->distinct);
     arena_free(&scratch);

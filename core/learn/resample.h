@@ -17,5 +17,8 @@ Status row_pool_init(Task *task, RowPool *pool, const View *view);
 /* O(cells of the distinct rows), whatever their weights. */
 Status row_pool_draw(Task *task, const RowPool *pool, Random *random, View *resample);
 
+/* The view with each distinct row once, weighted, where that is quicker to count; else as it is. */
+Status view_merge_repeats(Task *task, const View *view, View *merged);
+
 /* The successes in `trials` trials, in O(log log trials). */
 uint64_t random_binomial(Random *random, uint64_t trials, double chance);

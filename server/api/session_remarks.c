@@ -47,6 +47,21 @@ static Status warn_of_samples(Task *task, const CandidateSet *set, json_t *warni
     return STATUS_OK;
 }
 
+/* On fewer nodes no set reaches the limit on pairs, so a small one holds all the DAGs there are. */
+static Status warn_of_shortfall(Task *task, const SessionState *state, json_t *warnings) {
+    size_t nodes = state->set->nodes.count;
+    Text text = {0};
+    if (state->set->count >= state->plan->recipe.count || state->plan->settings.walks ||
+        nodes * (nodes - 1) / 2 <= POLICY_MAX_PAIRS)
+        return STATUS_OK;
+    TRY(text_printf(task, &text,
+                    "The set has %u of the %u candidates asked for. More would dispute over %d "
+                    "pairs, which is the limit, or break the constraints.",
+                    state->set->count, state->plan->recipe.count, POLICY_MAX_PAIRS));
+    add_warning(warnings, &text);
+    return STATUS_OK;
+}
+
 static Status describe_difference(Task *task, Names nodes, const DisputedPair *pair, Text *text) {
     Link leader = pair->holds[0], challenger = pair->holds[1];
     bool forward = (challenger == LINK_ABSENT ? leader : challenger) == LINK_FORWARD;
@@ -85,6 +100,7 @@ static Status list_warnings(Task *task, const SessionState *state, json_t *warni
     if (state->challenger.duel)
         TRY(warn_of_challenger(task, state, warnings));
     TRY(warn_of_reports(task, state, warnings));
+    TRY(warn_of_shortfall(task, state, warnings));
     return warn_of_samples(task, state->set, warnings);
 }
 

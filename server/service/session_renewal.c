@@ -25,16 +25,8 @@ Status session_generate(Task *task, const Session *session, const ReportLog *log
     CandidateRecipe recipe;
     TRY(dataset_view(task, session->dataset, NULL, 0, DATASET_ALL_ROWS, &view, stamp));
     TRY(session_recipe(task, session, log, &view, KNOWLEDGE_NO_LIMIT, &recipe));
-    for (;;) {
-        TRY(probable_candidates(task, &recipe, set));
-        uint32_t fitting = candidates_within_pairs(set, POLICY_MAX_PAIRS);
-        if (session->plan.settings.walks || !fitting || fitting == set->count)
-            return STATUS_OK;
-        /* More candidates than a policy can ask about are of no use. */
-        recipe.count = fitting < recipe.count ? fitting : recipe.count / 2;
-        if (!recipe.count)
-            return STATUS_OK;
-    }
+    recipe.max_pairs = session->plan.settings.walks ? 0 : POLICY_MAX_PAIRS;
+    return probable_candidates(task, &recipe, set);
 }
 
 Status session_vet_set(Task *task, const Session *session, const CandidateSet *set) {

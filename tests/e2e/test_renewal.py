@@ -197,3 +197,11 @@ def test_a_session_makes_no_more_candidates_than_it_can_ask_about(api):
     variables = [{"name": f"V{number}", "states": ["0", "1"]} for number in range(24)]
     state = begin(api, {"variables": variables}, count=500)[1]
     assert (len(state["edges"]), len(state["posterior"])) == (200, 401)
+
+
+def test_a_set_that_the_limit_on_pairs_cuts_short_says_so(api):
+    variables = [{"name": f"V{number}", "states": ["0", "1"]} for number in range(22)]
+    _, state = begin(api, {"variables": variables}, count=1000)
+    # The empty graph, and both directions of one edge on each of 200 pairs.
+    assert (len(state["posterior"]), len(state["edges"])) == (401, 200)
+    assert ["401 of the 1000 candidates" in warning for warning in state["warnings"]] == [True]

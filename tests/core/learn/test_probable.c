@@ -5,6 +5,7 @@
 #include "core/graph/pog.h"
 #include "core/learn/probable.h"
 #include "core/learn/ranking.h"
+#include "core/learn/resample.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/harness.h"
 #include "tests/support/tables.h"
@@ -161,9 +162,52 @@ START_TEST(a_class_that_does_not_fit_is_sampled) {
     CandidateSet set;
     MUST(probable_candidates(task, &(CandidateRecipe){&view, &knowledge, 10, 1, 0, bonus}, &set));
     ck_assert(set.sampled);
-    ck_assert_str_eq(set.classes[0].size, "20160");
+    ck_assert_uint_eq(set.classes[0].open.count, NODES * (NODES - 1) / 2);
+    ck_assert_str_eq(set.classes[0].size, "40320");
     for (uint32_t i = 0; i < set.count; i++)
         ck_assert(candidate_link(&set, i, 0, 1) == LINK_FORWARD);
+}
+END_TEST
+
+/* A path whose edges are all as good either way. Its class has one DAG for each root. */
+static CandidateSet path_candidates(uint32_t nodes, uint32_t max_pairs, double first_edge_lead) {
+    Random random = random_new(16, 0);
+    Graph empty = fixture_graph(nodes, "");
+    View view = fixture_sample(&empty, 2, 0, &random);
+    Knowledge knowledge =
+        knowledge_of(view.names, &(Constraints){.limits_parents = true, .max_parents = 1});
+    double *bonus = TEST_ARRAY(double, (size_t)nodes *nodes);
+    for (Node v = 1; v < nodes; v++)
+        bonus[v * nodes + v - 1] = bonus[(v - 1) * nodes + v] = 50;
+    bonus[1 * nodes + 0] += first_edge_lead;
+    CandidateSet set;
+    MUST(probable_candidates(
+        task, &(CandidateRecipe){&view, &knowledge, 100, 1, 0, bonus, max_pairs}, &set));
+    return set;
+}
+
+START_TEST(a_set_keeps_to_its_pairs) {
+    CandidateSet whole = path_candidates(20, 19, 0), cut = path_candidates(20, 10, 0);
+    ck_assert(whole.pair_count == 19 && whole.classes[0].members == 20 && !whole.sampled);
+    ck_assert(cut.pair_count <= 10 && cut.class_count == 1 && cut.sampled);
+    ck_assert_uint_eq(cut.classes[0].open.count, 19);
+
+    CandidateSet led = path_candidates(20, 10, 0.1);
+    ck_assert(led.count == 1 && candidate_link(&led, 0, 0, 1) == LINK_FORWARD);
+    ck_assert_uint_eq(led.classes[0].open.count, 19);
+}
+END_TEST
+
+START_TEST(merging_repeated_rows_keeps_the_scores) {
+    Random random = random_new(17, 0);
+    Graph truth = fixture_random_dag(4, 4, &random);
+    View view = fixture_sample(&truth, 2, 400, &random), merged;
+    MUST(view_merge_repeats(task, &view, &merged));
+    ck_assert(merged.rows <= 16 && merged.total == 400);
+    Score before, after;
+    MUST(score_dag(task, &view, bdeu, &truth, &before));
+    MUST(score_dag(task, &merged, bdeu, &truth, &after));
+    ck_assert(before == after);
 }
 END_TEST
 
@@ -172,6 +216,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_search_finds_what_the_exact_ranking_does, 0, 8);
     tcase_add_test(tests, threads_and_the_order_of_rows_change_nothing);
     tcase_add_loop_test(tests, no_rows_give_the_sparsest_graphs_and_certain_edges, 0, 2);
+    tcase_add_test(tests, a_set_keeps_to_its_pairs);
+    tcase_add_test(tests, merging_repeated_rows_keeps_the_scores);
     tcase_add_test(tests, a_constant_variable_gets_no_edges);
     tcase_add_test(tests, a_class_that_does_not_fit_is_sampled);
 }
