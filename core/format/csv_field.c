@@ -18,9 +18,9 @@ static bool needs_guard(Bytes value) {
 }
 
 /* A spreadsheet may split at any of these, whatever the file was written with. A file
- * that starts with a bracket would be taken for JSON. */
+ * that starts with a bracket would be taken for JSON, and one with a backtick for Markdown. */
 static bool needs_quotes(Bytes value) {
-    if (value.size && is_one_of(value.data[0], "[{"))
+    if (value.size && is_one_of(value.data[0], "[{`"))
         return true;
     if (spelling_trim(value).size < value.size)
         return true;

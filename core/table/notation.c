@@ -83,6 +83,18 @@ static Clues gather_clues(const SheetColumn *column) {
     return clues;
 }
 
+/* Whether some column has decimal points, and none has decimal commas for certain. */
+static bool writes_points(const Sheet *sheet) {
+    bool point = false;
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        Clues clues = gather_clues(&sheet->columns.items[i]);
+        if (clues.comma)
+            return false;
+        point |= clues.point;
+    }
+    return point;
+}
+
 static Status refuse_doubt(Task *task, const Upload *upload, const SheetColumn *column,
                            uint32_t code) {
     error_set(task->error,
@@ -128,7 +140,7 @@ static bool has_formatted(const SheetColumn *column, char mark) {
 }
 
 static Status apply_to_column(Task *task, Upload *upload, SheetColumn *column, Notation notation,
-                              bool keep_plain, bool *commas) {
+                              bool keep_plain, bool points, bool *commas) {
     char mark = notation == NOTATION_POINT ? '.' : ',';
     if (notation == NOTATION_SEMICOLON) {
         Clues clues = gather_clues(column);
@@ -136,7 +148,7 @@ static Status apply_to_column(Task *task, Upload *upload, SheetColumn *column, N
             return STATUS_OK;
         if (clues.doubtful_point && !keep_plain && (clues.comma || !clues.point))
             return refuse_doubt(task, upload, column, clues.doubtful_point);
-        if (clues.doubtful_comma && clues.point && !keep_plain)
+        if (clues.doubtful_comma && (clues.point || points) && !keep_plain)
             return refuse_doubt(task, upload, column, clues.doubtful_comma);
         /* With no decimal comma in sight, 943 476 591 may as well be a code. */
         if (!clues.decimals)
@@ -157,9 +169,11 @@ static bool has_comma_in_state(const Column *column) {
 Status notation_apply(Task *task, Upload *upload, const Table *table, Numerals numerals,
                       bool *commas) {
     *commas = false;
+    bool points = numerals.notation == NOTATION_SEMICOLON && !numerals.keeps_plain &&
+                  writes_points(&upload->sheet);
     for (size_t i = 0; numerals.notation != NOTATION_PLAIN && i < upload->sheet.columns.count; i++)
         if (!table || !has_comma_in_state(&table->columns[i]))
             TRY(apply_to_column(task, upload, &upload->sheet.columns.items[i], numerals.notation,
-                                numerals.keeps_plain, commas));
+                                numerals.keeps_plain, points, commas));
     return STATUS_OK;
 }

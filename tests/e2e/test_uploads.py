@@ -184,6 +184,7 @@ def test_decimal_commas(api):
     assert later["new_states"] == {}
     assert states(api.post("/v1/datasets", 'A,B\n"1,0",x\n1,x\n'))["A"] == ["1", "1,0"]
     assert states(api.post("/v1/datasets", "A;B\n943 476 591;1,5\n"))["A"] == ["943 476 591"]
+    api.refused(422, '"1,234" could', "POST", "/v1/datasets", "pay;bmi\n950;26.4\n1,234;21.5\n")
     doubtful = "A;B\n1,5;x\n1.234;x\n"
     api.refused(422, 'Line 3: In the column "A", "1.234"', "POST", "/v1/datasets", doubtful)
     assert states(api.post("/v1/datasets?decimal=comma", doubtful))["A"] == ["1.5", "1234"]
@@ -235,6 +236,11 @@ def test_an_export_runs_no_formula_and_reads_back(api):
     ]
     assert api.post("/v1/datasets", text)["variables"] == dataset["variables"]
     assert api.get(f"/v1/datasets/{dataset['id']}/rows?bom=true") == "\ufeff" + text
+
+
+def test_an_export_is_not_taken_for_something_else(api):
+    dataset = api.post("/v1/datasets", [{"```": "x", "B": "y"}] * 2 + [{"```": "Source: ward"}])
+    assert api.post("/v1/datasets", export(api, dataset))["variables"] == dataset["variables"]
 
 
 def test_limits_are_named(start):
