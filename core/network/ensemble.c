@@ -90,6 +90,23 @@ static Status need_query(Task *task, Assembly *assembly, const Query *query, boo
     return STATUS_OK;
 }
 
+static Status fit_tables(Task *task, const Assembly *assembly, uint64_t *rows_used) {
+    Tallies *tallies = assembly->ensemble->tallies;
+    TRY(tallies_families(task, tallies, assembly->families.items, assembly->families.count));
+    *rows_used = tallies->total;
+    for (size_t i = 0; i < assembly->families.count; i++) {
+        const FamilyCounts *family = &assembly->families.items[i];
+        Conditional *table = assembly->made.items[i];
+        uint32_t states = tallies->shape.variables[family->child].state_count;
+        uint64_t rows = 0;
+        for (size_t cell = 0; cell < table->rows * states; cell++)
+            rows += family->counts[cell];
+        *rows_used = rows < *rows_used ? rows : *rows_used;
+        TRY(conditional_fit(task, table, states, family->counts, assembly->ensemble->ess));
+    }
+    return STATUS_OK;
+}
+
 /* Under BDeu's prior, equivalent DAGs have one joint distribution, provided that all their tables
  * count the same rows. */
 static Status list_members(Task *task, const Assembly *assembly, Mixture *mixture) {
@@ -113,21 +130,15 @@ static Status list_members(Task *task, const Assembly *assembly, Mixture *mixtur
 }
 
 Status ensemble_mixture(Task *task, const Ensemble *ensemble, const Network *shape,
-                        const Query *queries, size_t count, bool whole, Mixture *mixture) {
+                        const Query *queries, size_t count, bool whole, Mixture *mixture,
+                        uint64_t *rows_used) {
     Assembly assembly = {ensemble, shape};
     TRY(assembly_init(task, &assembly));
     for (size_t i = 0; i < count; i++)
         TRY(need_query(task, &assembly, &queries[i], whole));
     for (size_t i = 0; i < assembly.pending.count; i++)
         TRY(make_tables(task, &assembly, assembly.pending.items[i]));
-    TRY(tallies_families(task, ensemble->tallies, assembly.families.items,
-                         assembly.families.count));
-    for (size_t i = 0; i < assembly.families.count; i++) {
-        const FamilyCounts *family = &assembly.families.items[i];
-        TRY(conditional_fit(task, assembly.made.items[i],
-                            ensemble->tallies->shape.variables[family->child].state_count,
-                            family->counts, ensemble->ess));
-    }
+    TRY(fit_tables(task, &assembly, rows_used));
     *mixture = (Mixture){0};
     return list_members(task, &assembly, mixture);
 }

@@ -18,6 +18,8 @@ Status ensemble_shape(Task *task, const Ensemble *ensemble, Network *shape);
 
 /* One member for each candidate that is still possible, which borrows only the shape. It has the
  * tables that the queries need, or with `whole` all, and each distinct table is made once. Only the
- * rows that came since a table was last wanted are read. O(candidates × n + the tables' cells). */
+ * rows that came since a table was last wanted are read. `rows_used` is the
+ * fewest rows behind any of the tables, by weight. O(candidates × n + the tables' cells). */
 Status ensemble_mixture(Task *task, const Ensemble *ensemble, const Network *shape,
-                        const Query *queries, size_t count, bool whole, Mixture *mixture);
+                        const Query *queries, size_t count, bool whole, Mixture *mixture,
+                        uint64_t *rows_used);

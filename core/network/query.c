@@ -139,17 +139,25 @@ static Status find_idle(Task *task, const Bearing *bearing, size_t first, size_t
     return STATUS_OK;
 }
 
+static bool observes_any(const Network *network, Evidence evidence) {
+    for (Node v = 0; v < network->names.count; v++)
+        if (evidence.states[v] != VIEW_MISSING && !evidence_forces(evidence, v))
+            return true;
+    return false;
+}
+
 static Status answer_bearing(Task *task, Bearing *bearing, Answer *answer) {
     size_t targets = bearing->query->targets.nodes.count;
-    if (!targets)
+    const Network *network = &bearing->heard->items[0].network;
+    Evidence findings = {bearing->query->evidence.states}; /* interventions count too */
+    if (bearing->options->bearing_by_target)
+        ALLOC(task, answer->no_bearing_on, targets);
+    if (!targets || !observes_any(network, findings))
         return STATUS_OK;
     if (bearing->mixture->count > 1)
-        ALLOC(task, bearing->without, bearing->heard->items[0].network.names.count);
+        ALLOC(task, bearing->without, network->names.count);
     TRY(find_idle(task, bearing, 0, targets, &answer->no_bearing));
-    if (!bearing->options->bearing_by_target)
-        return STATUS_OK;
-    ALLOC(task, answer->no_bearing_on, targets);
-    for (size_t i = 0; i < targets; i++)
+    for (size_t i = 0; answer->no_bearing_on && i < targets; i++)
         TRY(find_idle(task, bearing, i, i + 1, &answer->no_bearing_on[i]));
     return STATUS_OK;
 }
@@ -179,13 +187,6 @@ static Status check_options(Task *task, const Network *network, const QueryOptio
                     "A credible interval needs to know how many rows stand behind each table. Fit "
                     "the network from a dataset, with the \"dirichlet\" method.");
     return STATUS_OK;
-}
-
-static bool observes_any(const Network *network, Evidence evidence) {
-    for (Node v = 0; v < network->names.count; v++)
-        if (evidence.states[v] != VIEW_MISSING && !evidence_forces(evidence, v))
-            return true;
-    return false;
 }
 
 Status query_answer(Task *task, const Mixture *mixture, const Query *query,

@@ -9,8 +9,8 @@ static Status query_session(Call *call) {
     SessionModel model;
     TRY(inquiry_read(call->task, call->body, &inquiry));
     TRY(session_model(call->task, call->service, call->id, &inquiry, &model));
-    json_t *head =
-        json_pack("{so so}", "version", json_count(model.version), "rows", json_count(model.rows));
+    json_t *head = json_pack("{so so so}", "version", json_count(model.version), "rows",
+                             json_count(model.rows), "rows_used", json_count(model.rows_used));
     return inquiry_reply(call, &inquiry, &model.mixture, model.queries, true, head);
 }
 

@@ -26,7 +26,7 @@ static Status make_model(Task *task, void *context, const SessionFacts *facts) {
     TRY(ensemble_shape(task, &ensemble, &shape));
     TRY(inquiry_queries(task, inquiry, &shape, &model->queries));
     return ensemble_mixture(task, &ensemble, &shape, model->queries, inquiry->cases.count,
-                            inquiry->options.most_probable, &model->mixture);
+                            inquiry->options.most_probable, &model->mixture, &model->rows_used);
 }
 
 Status session_model(Task *task, Service *service, const char *id, const Inquiry *inquiry,

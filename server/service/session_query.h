@@ -6,7 +6,7 @@
 
 /* All of it lives in the task's arena, so the answers are worked out with no lock held. */
 typedef struct {
-    uint64_t version, rows;
+    uint64_t version, rows, rows_used;
     Mixture mixture;
     Query *queries; /* one for each case */
 } SessionModel;

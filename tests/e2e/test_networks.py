@@ -327,3 +327,12 @@ def test_a_session_averages_its_candidates_and_follows_new_rows(api):
 
     bare = api.post("/v1/sessions", {"candidate_set": candidates["id"]})["id"]
     api.refused(422, "no dataset", "POST", f"/v1/sessions/{bare}/query", {})
+
+
+def test_a_session_says_how_few_rows_stand_behind_its_tables(api):
+    rows = dataset(api, "A,B,C\nx,u,k\ny,v,l\nx,,k\n,u,l\ny,,k\n")
+    only = api.post("/v1/candidate-sets", {"candidates": [{"directed": [["A", "B"]]}]})
+    session = api.post("/v1/sessions", {"candidate_set": only["id"], "dataset": rows})
+    for target, used in (("A", 4), ("B", 2), ("C", 5)):
+        answer = api.post(f"/v1/sessions/{session['id']}/query", {"targets": [target]})
+        assert (answer["rows"], answer["rows_used"]) == (5, used)

@@ -35,7 +35,8 @@ static Answer ask_ensemble(const CandidateSet *set, const double *posterior, Vie
     MUST(tallies_advance(task, &tallies, view->rows));
     Ensemble ensemble = {set, posterior, &tallies, 2};
     MUST(ensemble_shape(task, &ensemble, &shape));
-    MUST(ensemble_mixture(task, &ensemble, &shape, query, 1, options.most_probable, &mixture));
+    MUST(ensemble_mixture(task, &ensemble, &shape, query, 1, options.most_probable, &mixture,
+                          &(uint64_t){0}));
     tallies_free(&tallies);
     MUST(query_answer(task, &mixture, query, &options, &answer));
     return answer;
