@@ -11,7 +11,7 @@
 
 const Algorithm learn_algorithms[] = {
     {"auto", learn_auto, &score_adaptive, LEARN_EFFORT | LEARN_START, .searches_dags = true},
-    {"pc", learn_pc, &score_bic, LEARN_TEST | LEARN_ALPHA | LEARN_EFFORT, .by_tests = true},
+    {"pc", learn_pc, &score_bic, LEARN_TEST | LEARN_EFFORT, .by_tests = true},
     {"framework", learn_framework, &score_bic},
     {"ges", learn_ges, &score_bic, LEARN_EFFORT | LEARN_START},
     {"hc", learn_hc, &score_bic, LEARN_START, .searches_dags = true},
@@ -21,7 +21,7 @@ const Algorithm learn_algorithms[] = {
     {0},
 };
 
-const char *const learn_option_names[] = {"test", "alpha", "effort", "start", NULL};
+const char *const learn_option_names[] = {"test", "effort", "start", NULL};
 
 /* The names of the algorithms that take all of `options`, and search DAGs if that is asked. */
 static Status name_algorithms(Task *task, unsigned options, bool searching_dags, Text *names) {

@@ -46,9 +46,8 @@ Search learn_auto, learn_pc, learn_framework, learn_ges, learn_hc, learn_tabu, l
 /* The parts of a problem that only some algorithms read. */
 typedef enum {
     LEARN_TEST = 1 << 0,
-    LEARN_ALPHA = 1 << 1,
-    LEARN_EFFORT = 1 << 2,
-    LEARN_START = 1 << 3,
+    LEARN_EFFORT = 1 << 1,
+    LEARN_START = 1 << 2,
 } LearnOption;
 
 /* The name of each, from the lowest bit up, then NULL. */

@@ -200,7 +200,7 @@ def test_learning_runs_as_a_job_and_can_be_cancelled(api, dataset, learn):
         ({"algorithm": "mmhc"}, "chow_liu"),
         ({"score": "bde"}, "bdeu"),
         ({"ess": 5, "score": "bic"}, "ess"),
-        ({"alpha": 0.05}, 'auto takes no "alpha"'),
+        ({"test": "g2"}, 'auto takes no "test"'),
         ({"algorithm": "pc", "alpha": 1}, "alpha"),
         ({"algorithm": "pc", "test": "t"}, "g2 or chi2"),
         ({"algorithm": "pc", "start": {}}, "hc, tabu"),
