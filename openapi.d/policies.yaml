@@ -7,6 +7,7 @@
         session. A repeat adds to the same policy, and answers with `cached` true.
       tags: [Policies]
       parameters:
+        - $ref: "#/components/parameters/NewId"
         - $ref: "#/components/parameters/IdempotencyKey"
         - $ref: "#/components/parameters/Prefer"
         - $ref: "#/components/parameters/TimeLimit"

@@ -13,11 +13,12 @@ static Status summarise(Call *call, Db *db, const Resource *resource, json_t *it
     TRY(policy_select(call->task, db, resource->key, &record));
     json_t *costs = json_pack("{sf sf}", "least", record.cheapest, "greatest", record.dearest);
     json_object_update_new(
-        item, json_pack("{so so so ss sf so ss so}", "candidates", json_count(record.candidates),
-                        "pairs", json_count(record.pairs), "evaluation_cost", costs,
-                        "decision_costs", loss_names[record.loss], "reliability",
-                        record.reliability, "sources", json_count(record.sources), "order",
-                        order_names[record.order], "situations", json_count(record.prepared)));
+        item,
+        json_pack("{so so so ss sf so ss so sb}", "candidates", json_count(record.candidates),
+                  "pairs", json_count(record.pairs), "evaluation_cost", costs, "decision_costs",
+                  loss_names[record.loss], "reliability", record.reliability, "sources",
+                  json_count(record.sources), "order", order_names[record.order], "situations",
+                  json_count(record.prepared), "mutual_information", record.walks));
     return STATUS_OK;
 }
 
@@ -32,22 +33,15 @@ static Status reply_described(Call *call, bool cached) {
     return call_reply(call, policy);
 }
 
-static Status solve_ahead(Task *task, void *context, const PolicyProblem *problem,
-                          const Situation *start) {
+static Status solve_ahead(Task *task, void *context, const PolicyRequest *request) {
     Call *call = context;
-    return policies_solve_ahead(task, call->service, problem, start, call->origin);
+    const char *name = call_parameter(call, "id") ? call->id : NULL;
+    return policies_solve_ahead(task, call->service, request, name, call->origin);
 }
 
 static Status write_policy(Call *call) {
-    if (call_parameter(call, "id"))
-        return FAIL(call->task, INVALID,
-                    "A policy's id is a digest of its problem, so ?id= cannot choose it.");
     SessionPlan plan;
     TRY(session_plan_read(call, &plan));
-    if (plan.settings.walks)
-        return FAIL(call->task, INVALID,
-                    "likelihood: mutual_information works out its walk from the rows each time, so "
-                    "there is nothing to solve ahead. Create the session directly.");
     TRY(session_rehearse(call->task, call->service, &plan, solve_ahead, call));
     call->id = call->origin->receipt.id;
     return STATUS_OK;
@@ -66,7 +60,7 @@ static Status reply_policies(Call *call) {
 }
 
 static Status delete_policy(Call *call) {
-    return call_delete(call, &policy_kind);
+    return policies_delete(call->task, call->service, call->id, call->origin);
 }
 
 const Route policy_routes[] = {

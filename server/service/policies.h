@@ -1,9 +1,10 @@
-/* The policy cache, in memory and in the database. A policy's id is a digest of its problem, so a
- * row, an answer, a restart or other names for the same shape all lead to the same one. Nothing
+/* The policy cache, in memory and in the database. A policy is found by a digest of its problem, so
+ * a row, an answer, a restart or other names for the same shape all lead to the same one. Nothing
  * depends on an entry: one that is deleted or evicted is solved again, with the same advice. */
 #pragma once
 
 #include "core/policy/policy.h"
+#include "core/policy/walk.h"
 #include "server/service/service.h"
 
 enum {
@@ -25,7 +26,27 @@ typedef struct {
 Status policies_acquire(Task *task, Service *service, const PolicyProblem *problem,
                         const Situation *start, HeldPolicy *held);
 
-/* Adds to the problem's policy the likeliest situations from `start` on, in one commit. The
- * origin's receipt gets the policy's id, and as its number whether the policy was there before. */
-Status policies_solve_ahead(Task *task, Service *service, const PolicyProblem *problem,
-                            const Situation *start, Origin *origin);
+/* What a session puts to its policy, and where it stands. */
+typedef struct {
+    PolicyProblem problem;
+    Situation situation;
+    bool walks;
+    const WalkPair *walk; /* if it walks: the pairs, whose likelihoods come from the present rows */
+    size_t walk_count;
+} PolicyRequest;
+
+/* O(M K + the walk's pairs). */
+Id policies_digest(const PolicyRequest *request);
+
+/* Finds the policy of a walk, and on a miss commits it if `keep`. It holds no lease. A walk from
+ * any belief is quicker to make than to read, so none is stored with it. */
+Status policies_find_walk(Task *task, Service *service, const PolicyRequest *request, bool keep,
+                          HeldPolicy *held);
+
+/* Adds to the request's policy the likeliest situations from its own on, in one commit. `name` is
+ * an id for it, or NULL. The origin's receipt gets its id, and as its number whether it was cached.
+ */
+Status policies_solve_ahead(Task *task, Service *service, const PolicyRequest *request,
+                            const char *name, Origin *origin);
+
+Status policies_delete(Task *task, Service *service, const char *id, Origin *origin);

@@ -195,14 +195,13 @@ static Status draft_make(Task *task, Session *session, const SessionPlan *plan) 
 Status session_rehearse(Task *task, Service *service, const SessionPlan *plan,
                         ProblemVisitor *visit, void *context) {
     Session *session;
-    PolicyProblem problem;
-    Situation start;
+    PolicyRequest request;
     TRY(session_new(task, service, "", &session));
     Status status = draft_make(task, session, plan);
     if (status == STATUS_OK)
-        status = session_situate(task, session, &problem, &start);
+        status = session_situate(task, session, &request);
     if (status == STATUS_OK)
-        status = visit(task, context, &problem, &start);
+        status = visit(task, context, &request);
     session_free(session);
     return status;
 }

@@ -19,6 +19,7 @@ typedef struct {
     Lease lease;
     const CandidateSet *set;
     HeldPolicy policy;
+    Id walked; /* the digest of the last walk, or empty */
     Judge judge;
     uint64_t generation; /* of the tallies that the judge has */
     uint32_t drawn;      /* the candidate that `edges` are of, plus one */
@@ -83,7 +84,7 @@ void session_drop_heard(Session *session);
 Status session_ready(Task *task, Session *session);
 
 /* The problem for the policy, and the present situation, in the task's arena. */
-Status session_situate(Task *task, Session *session, PolicyProblem *problem, Situation *situation);
+Status session_situate(Task *task, Session *session, PolicyRequest *request);
 
 /* Makes the state at least as new as this version of the dataset, or as the present one. */
 Status session_refresh_to(Task *task, Session *session, uint64_t dataset_version);

@@ -1,6 +1,4 @@
 /* Deriving a session's state, and keeping the parts of it that a change leaves alone. */
-#include <sodium.h>
-
 #include "core/decide/settled.h"
 #include "core/graph/edges.h"
 #include "server/base/scoped.h"
@@ -126,12 +124,18 @@ Status session_problem(Task *task, const Session *session, const CandidateSet *s
     return session->plan.settings.walks ? STATUS_OK : policy_check(task, problem);
 }
 
-Status session_situate(Task *task, Session *session, PolicyProblem *problem, Situation *situation) {
-    Draft draft = {session, task};
+static PolicyRequest request_of(const PolicyProblem *problem, const SessionState *state) {
+    return (PolicyRequest){*problem, state->situation, state->plan->settings.walks,
+                           state->verdict.ranked, state->verdict.pairs.count};
+}
+
+Status session_situate(Task *task, Session *session, PolicyRequest *request) {
+    Draft draft = {session, task, {.plan = &session->plan}};
+    PolicyProblem problem;
     TRY(session_ready(task, session));
-    TRY(session_problem(task, session, session->footing.set, problem));
+    TRY(session_problem(task, session, session->footing.set, &problem));
     TRY(session_count(task, session, weigh, &draft));
-    *situation = draft.state.situation;
+    *request = request_of(&problem, &draft.state);
     return STATUS_OK;
 }
 
@@ -186,7 +190,6 @@ static Status advise(Task *task, Session *session, const PolicyProblem *problem,
     return policy_advise(task, held->policy, &state->situation, &state->advice);
 }
 
-/* A walk is its own policy, made from the rows, so its id is a digest of what it ranked. */
 static void advise_after_walk(SessionState *state) {
     const Verdict *verdict = &state->verdict;
     double loss = state->decision.expected_loss;
@@ -195,17 +198,25 @@ static void advise_after_walk(SessionState *state) {
                                                                   : ACTION_NOT_WORTH_THE_COST;
     state->advice =
         (Advice){.action = action, .expected_cost = loss, .lower_bound = loss, .exact = true};
-    crypto_generichash_state hash;
-    unsigned char digest[crypto_generichash_BYTES_MIN];
-    crypto_generichash_init(&hash, NULL, 0, sizeof digest);
-    crypto_generichash_update(&hash, state->set->links,
-                              (size_t)state->set->count * state->set->pair_count);
-    for (size_t i = 0; verdict->ranked && i < verdict->pairs.count; i++) {
-        double numbers[] = {verdict->ranked[i].information, verdict->ranked[i].cost};
-        crypto_generichash_update(&hash, (const unsigned char *)numbers, sizeof numbers);
+}
+
+/* A walk's policy holds for its rows only. Just the first is stored, or a stream of rows would cost
+ * a second commit each and push every other policy out of the cache. */
+static Status find_walk_policy(Task *task, Session *session, const PolicyProblem *problem,
+                               SessionState *state) {
+    Footing *footing = &session->footing;
+    PolicyRequest request = request_of(problem, state);
+    Id digest = policies_digest(&request);
+    bool same = strcmp(digest.text, footing->walked.text) == 0;
+    if (!same) {
+        HeldPolicy found;
+        TRY(policies_find_walk(task, session->service, &request, !footing->walked.text[0], &found));
+        footing->policy = found;
+        footing->walked = digest;
     }
-    crypto_generichash_final(&hash, digest, sizeof digest);
-    sodium_bin2hex(state->policy.text, sizeof state->policy.text, digest, sizeof digest);
+    state->policy = footing->policy.id;
+    state->policy_cached = same || footing->policy.cached;
+    return STATUS_OK;
 }
 
 static Status derive(Task *task, Draft *draft) {
@@ -221,7 +232,7 @@ static Status derive(Task *task, Draft *draft) {
     if (!session->plan.settings.walks)
         return advise(task, session, &problem, state);
     advise_after_walk(state);
-    return STATUS_OK;
+    return find_walk_policy(task, session, &problem, state);
 }
 
 Status session_refresh_to(Task *task, Session *session, uint64_t dataset_version) {

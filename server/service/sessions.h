@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/decide/history.h"
-#include "server/service/service.h"
+#include "server/service/policies.h"
 #include "server/store/sessions.h"
 
 extern const Kind session_kind;
@@ -63,8 +63,7 @@ Status session_create(Task *task, Service *service, const char *id, const Sessio
 
 /* Visits the problem that such a session would put to its policy, and where it would start. Nothing
  * is stored. The arguments are valid until the visitor returns. */
-typedef Status ProblemVisitor(Task *task, void *context, const PolicyProblem *problem,
-                              const Situation *start);
+typedef Status ProblemVisitor(Task *task, void *context, const PolicyRequest *request);
 Status session_rehearse(Task *task, Service *service, const SessionPlan *plan,
                         ProblemVisitor *visit, void *context);
 

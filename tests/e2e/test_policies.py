@@ -86,11 +86,12 @@ def test_the_oldest_makes_room(daemon):
     # Copies fill the cache far faster than a thousand commits would.
     daemon.stop()
     with closing(sqlite3.connect(daemon.db)) as db, db:
-        record = db.execute("SELECT * FROM policies").fetchone()[1:]
+        record = db.execute("SELECT * FROM policies").fetchone()[2:]
         for number in range(999):
             row = db.execute("INSERT INTO resources VALUES (NULL, 'policy', ?, 0)", [f"p{number}"])
             db.execute(
-                f"INSERT INTO policies VALUES (?{', ?' * len(record)})", [row.lastrowid, *record]
+                f"INSERT INTO policies VALUES (?, ?{', ?' * len(record)})",
+                [row.lastrowid, f"p{number}", *record],
             )
     daemon.start()
 
@@ -113,9 +114,8 @@ def test_refusals_store_nothing(api):
     fields = {"candidate_set": chain(api, "ABC")}
     full = [[f"V{u:02}", f"V{v:02}"] for u, v in combinations(range(21), 2)]
     wide = api.post("/v1/candidate-sets", {"candidates": [{"directed": full}, {"directed": []}]})
-    dataset = api.post("/v1/datasets", "A,B,C\n0,0,0\n1,1,1\n")["id"]
     for words, change in [
-        ("nothing to solve", {"dataset": dataset, "likelihood": "mutual_information"}),
+        ("Give a dataset", {"likelihood": "mutual_information"}),
         ("at most 200", {"candidate_set": wide["id"]}),
         ("candidate_set", {"candidate_set": "nowhere"}),
         ("evaluation_cost", {"evaluation_cost": -1}),
@@ -123,5 +123,37 @@ def test_refusals_store_nothing(api):
         ("sources", {"sources": 17}),
     ]:
         api.refused(422, words, "POST", "/v1/policies", fields | change)
-    api.refused(422, "digest", "POST", "/v1/policies?id=mine", fields)
     assert api.get("/v1/policies") == before
+
+
+def test_a_policy_takes_a_chosen_id(api):
+    fields = {"candidate_set": chain(api, "ABCD"), "evaluation_cost": 0.0123}
+    policy = api.post("/v1/policies?id=mine", fields)
+    assert (policy["id"], policy["cached"]) == ("mine", False)
+    api.refused(409, "mine", "POST", "/v1/policies?id=mine", fields | {"sources": 2})
+    assert api.post("/v1/policies", fields) == policy | {"cached": True}
+    assert api.post("/v1/sessions", fields)["policy"] == {"id": "mine", "cached": True}
+    assert api.post("/v1/policies?id=twin", fields)["cached"]
+    api.delete("/v1/policies/mine")
+    assert api.post("/v1/sessions", fields)["policy"] == {"id": "twin", "cached": True}
+    api.delete("/v1/policies/twin")
+    api.post("/v1/policies?id=mine", fields | {"sources": 2})
+    assert not api.post("/v1/sessions", fields)["policy"]["cached"]
+
+
+def test_the_policy_of_a_walk_is_cached_for_its_rows_only(daemon):
+    api = daemon.api
+    dataset = api.post("/v1/datasets", "A,B,C\n0,0,0\n1,1,0\n1,1,1\n")["id"]
+    fields = {"candidate_set": chain(api, "ABC"), "dataset": dataset}
+    fields["likelihood"] = "mutual_information"
+    policy = api.post("/v1/policies", fields)
+    assert policy["mutual_information"] and not policy["cached"]
+    state, hit = api.post("/v1/sessions", fields), {"id": policy["id"], "cached": True}
+    path = f"/v1/sessions/{state['id']}"
+    daemon.restart()
+    assert state["policy"] == api.get(path)["policy"] == hit
+    later = api.post(f"{path}/observations", {"A": 0, "B": 1, "C": 1})["policy"]
+    assert later["id"] != policy["id"] and not later["cached"]
+    answered = api.post(f"{path}/evidence", {"between": ["A", "B"], "finding": "forward"})
+    assert answered["policy"] == later | {"cached": True}
+    assert [api.post("/v1/sessions", fields)["policy"]["cached"] for _ in "12"] == [False, True]
