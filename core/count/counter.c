@@ -126,6 +126,31 @@ Status counter_new(Task *task, const View *view, const Counter **counter) {
     return STATUS_OK;
 }
 
+Status counter_narrow(Task *task, const Counter *whole, const NodeSet *nodes,
+                      const Counter **narrow) {
+    Counter *made;
+    View *view;
+    Variable *variables;
+    const char **names;
+    ALLOC_RAW(task, made, 1);
+    ALLOC_RAW(task, view, 1);
+    ALLOC_RAW(task, variables, nodes->count);
+    ALLOC_RAW(task, names, nodes->count);
+    *made = *whole;
+    ALLOC_RAW(task, made->variables, nodes->count);
+    for (size_t i = 0; i < nodes->count; i++) {
+        names[i] = whole->view->names.items[nodes->items[i]];
+        variables[i] = whole->view->variables[nodes->items[i]];
+        made->variables[i] = whole->variables[nodes->items[i]];
+    }
+    *view = *whole->view;
+    view->names = (Names){names, (uint32_t)nodes->count};
+    view->variables = variables;
+    made->view = view;
+    *narrow = made;
+    return STATUS_OK;
+}
+
 const View *counter_view(const Counter *counter) {
     return counter->view;
 }

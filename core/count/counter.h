@@ -12,6 +12,11 @@ typedef struct Counter Counter;
  * speed of copying them. */
 Status counter_new(Task *task, const View *view, const Counter **counter);
 
+/* An index of only these variables, numbered by their places in the set. It borrows the bit
+ * vectors of the whole. O(nodes). */
+Status counter_narrow(Task *task, const Counter *whole, const NodeSet *nodes,
+                      const Counter **narrow);
+
 const View *counter_view(const Counter *counter);
 
 /* Further conditions on the rows that count. NULL and zero set none. */

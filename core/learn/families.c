@@ -6,12 +6,12 @@
 #include <string.h>
 
 enum {
-MOST_COSTED_CELLS = 1 << 16
+    MOST_COSTED_CELLS = 1 << 16
 };
 
 typedef struct {
- Score score;
- Family *_Atomic family; /* where it leads, once somebody has gone there */
+    Score score;
+    Family *_Atomic family; /* where it leads, once somebody has gone there */
     Node add, add_too, drop;
 } Step;
 
@@ -34,6 +34,7 @@ typedef struct {
 struct Families {
     Objective objective;
     const EdgeList *pairs;
+    const Districts *districts;
     uint32_t n;
     Shelf *shelves;
     Arena *arenas; /* by slot */
@@ -41,10 +42,10 @@ struct Families {
 };
 
 Status families_new(Task *task, const Objective *objective, const EdgeList *pairs,
-                    Families **families) {
+                    const Districts *districts, Families **families) {
     Families *made;
     ALLOC(task, made, 1);
-    *made = (Families){*objective, pairs, objective_view(objective)->names.count,
+    *made = (Families){*objective, pairs, districts, objective_view(objective)->names.count,
                        .slots = task_threads(task)};
     ALLOC(task, made->shelves, made->n);
     ALLOC(task, made->arenas, made->slots);
@@ -91,11 +92,14 @@ static Status shelf_grow(Task *keeper, Shelf *shelf) {
 }
 
 static uint64_t cost_of(const View *view, Node child, const NodeSet *parents) {
-double cells = table_size(view, parents->items, parents->count) * view->variables[child].state_count;
-return (uint64_t)fmin(cells, fmin((double)view->total, MOST_COSTED_CELLS)) * (parents->count + 1);
+    double cells =
+        table_size(view, parents->items, parents->count) * view->variables[child].state_count;
+    return (uint64_t)fmin(cells, fmin((double)view->total, MOST_COSTED_CELLS)) *
+           (parents->count + 1);
 }
 
-static Status shelf_add(Task *keeper, Shelf *shelf, const View *view, Node child, const NodeSet *parents, Score score, Family **family) {
+static Status shelf_add(Task *keeper, Shelf *shelf, const View *view, Node child,
+                        const NodeSet *parents, Score score, Family **family) {
     if (shelf->count == shelf->bucket_count)
         TRY(shelf_grow(keeper, shelf));
     size_t size = parents->count * sizeof(Node);
@@ -108,7 +112,8 @@ static Status shelf_add(Task *keeper, Shelf *shelf, const View *view, Node child
             memcmp((*family)->parents, parents->items, size) == 0)
             return STATUS_OK;
     NEED(keeper, *family = arena_take(keeper->arena, 1, sizeof(Family) + size));
-    **family = (Family){score, .hash = hash, .cost = cost_of(view, child, parents), .child = child, .count = (uint32_t)parents->count};
+    **family = (Family){score, .hash = hash, .cost = cost_of(view, child, parents), .child = child,
+                        .count = (uint32_t)parents->count};
     memcpy((*family)->parents, parents->items, size);
     shelf_link(shelf->buckets, shelf->bucket_count, *family);
     shelf->count++;
@@ -120,7 +125,8 @@ static Status family_intern(Task *task, Families *families, Node child, const No
     Task keeper = keeper_of(task, families);
     Shelf *shelf = &families->shelves[child];
     pthread_mutex_lock(&shelf->mutex);
-    Status status = shelf_add(&keeper, shelf, objective_view(&families->objective), child, parents, score, family);
+    Status status = shelf_add(&keeper, shelf, objective_view(&families->objective), child, parents,
+                              score, family);
     pthread_mutex_unlock(&shelf->mutex);
     return status;
 }
@@ -187,8 +193,11 @@ static Status list_additions(Task *task, Families *families, Family *family, Nod
         return STATUS_OK;
     Score *scores, bonus = bonus_of(objective, child, &kept);
     ALLOC_RAW(task, scores, families->n);
-    TRY(scorer_additions(task, objective->scorer, child, &kept, scores));
+    TRY(families->districts ? districts_additions(task, families->districts, child, &kept, scores)
+                            : scorer_additions(task, objective->scorer, child, &kept, scores));
     for (Node add = 0; add < families->n; add++) {
+        if (scores[add] == SCORE_NONE)
+            continue;
         Score score = scores[add] + bonus + objective_bonus(objective, add, child);
         if (score > family->score && knowledge_allows(objective->knowledge, add, child) &&
             !family_has(family, add))
@@ -221,7 +230,9 @@ static Status list_drops(Task *task, Families *families, Family *family, Step *d
     NodeSet parents = family_parents(family);
     Score *scores, bonus = bonus_of(objective, family->child, &parents);
     ALLOC_RAW(task, scores, parents.count);
-    TRY(scorer_removals(task, objective->scorer, family->child, &parents, scores));
+    TRY(families->districts
+            ? districts_removals(task, families->districts, family->child, &parents, scores)
+            : scorer_removals(task, objective->scorer, family->child, &parents, scores));
     for (size_t i = 0; i < parents.count; i++) {
         Node drop = parents.items[i];
         Score score = scores[i] + bonus - objective_bonus(objective, drop, family->child);
@@ -272,9 +283,9 @@ static Status steps_find(Task *task, Families *families, Family *family, StepKin
     if (kind == STEP_ADD) {
         TRY(list_additions(task, families, family, NODE_NONE, &list));
         TRY(list_pairs(task, families, family, &list));
-        } else if (kind == STEP_DROP) {
-ALLOC_RAW(&keeper, steps->drops, family->count);
-TRY(list_drops(task, families, family, steps->drops, &list));
+    } else if (kind == STEP_DROP) {
+        ALLOC_RAW(&keeper, steps->drops, family->count);
+        TRY(list_drops(task, families, family, steps->drops, &list));
     } else {
         for (uint32_t i = 0; i < family->count; i++)
             if (!knowledge_requires(families->objective.knowledge, family->parents[i],
@@ -312,9 +323,9 @@ Status family_climb(Task *task, Families *families, Reach reach, Family **family
         TRY(steps_of(task, families, *family, kind, &steps));
         Step *step = steps_best(steps, reach.ranks, (*family)->child);
         if (step) {
-TRY(step_take(task, families, step, family));
-*reach.work += (*family)->cost;
-}
+            TRY(step_take(task, families, step, family));
+            *reach.work += (*family)->cost;
+        }
         kind = step ? first_kind(reach, *family) : kind + 1;
     }
     return STATUS_OK;
@@ -331,7 +342,8 @@ Status family_trim(Task *task, Families *families, Reach reach, Family **family)
     return STATUS_OK;
 }
 
-Status family_reconsider(Task *task, Families *families, Reach reach, Node parent, Family **family) {
+Status family_reconsider(Task *task, Families *families, Reach reach, Node parent,
+                         Family **family) {
     for (StepKind kind = first_kind(reach, *family); kind < STEP_KINDS; kind++) {
         const Steps *steps;
         TRY(steps_of(task, families, *family, kind, &steps));

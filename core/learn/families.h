@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/base/random.h"
+#include "core/learn/districts.h"
 #include "core/learn/objective.h"
 
 /* Any threads may share one. It only remembers, so no result depends on what it holds. */
@@ -18,16 +19,15 @@ typedef enum {
     STEP_KINDS
 } StepKind;
 
-
 /* One child's parents. Equal families are one object. */
 typedef struct Family {
     Score score; /* bonuses included */
     const Steps *_Atomic steps[STEP_KINDS];
     struct Family *next; /* in its bucket */
     uint64_t hash;       /* the sum of the parents' node_hash */
-    uint64_t cost; /* roughly the work of listing its steps, in cells */
-Node child;
-uint32_t count;
+    uint64_t cost;       /* roughly the work of listing its steps, in cells */
+    Node child;
+    uint32_t count;
     Node parents[]; /* rising */
 } Family;
 
@@ -35,13 +35,13 @@ uint32_t count;
 typedef struct {
     const uint32_t *ranks; /* by node; a parent must have a lower rank than its child */
     const uint32_t *room;  /* by node; a family with this many parents takes no more */
-uint64_t *work; /* gains the cost of each family that a climb steps to, remembered or not */
+    uint64_t *work; /* gains the cost of each family that a climb steps to, remembered or not */
 } Reach;
 
-/* `pairs[child]` are parents to try two at a time. The families live outside the task's arena, for
- * use by the task's workers only, so call families_free. */
+/* `pairs[child]` are parents to try two at a time, and `districts` may be NULL. The families live
+ * outside the task's arena, for use by the task's workers only, so call families_free. */
 Status families_new(Task *task, const Objective *objective, const EdgeList *pairs,
-                    Families **families);
+                    const Districts *districts, Families **families);
 
 /* Accepts NULL. */
 void families_free(Families *families);
@@ -60,8 +60,7 @@ Status family_climb(Task *task, Families *families, Reach reach, Family **family
 Status family_trim(Task *task, Families *families, Reach reach, Family **family);
 
 /* As family_climb, for a family that had climbed already before `parent` came within reach. */
-Status family_reconsider(Task *task, Families *families, Reach reach, Node parent,
-                         Family **family);
+Status family_reconsider(Task *task, Families *families, Reach reach, Node parent, Family **family);
 
 static inline uint64_t node_hash(Node node) {
     return random_mix(node + 1);

@@ -17,10 +17,10 @@ enum {
     PROBES_PER_NODE = 4,
     LEAST_PROBES = 1000,
     REMEMBERED_BYTES = 256 << 20,
-/* The work of a chain in a round. Ordinary tables need a fraction of it. It bounds those on
- * which families grow without end, as when every row has been copied many times. */
-ALLOWANCE_PER_NODE = 100000,
-LEAST_ALLOWANCE = 64 * ALLOWANCE_PER_NODE,
+    /* The work of a chain in a round. Ordinary tables need a fraction of it. It bounds those on
+     * which families grow without end, as when every row has been copied many times. */
+    ALLOWANCE_PER_NODE = 100000,
+    LEAST_ALLOWANCE = 64 * ALLOWANCE_PER_NODE,
 };
 
 typedef struct {
@@ -109,7 +109,8 @@ static Status chain_shake(Task *task, Chain *chain, Ordering *ordering) {
 
 /* Settles every node, in one order after another, until that gains nothing. */
 static Status chain_descend(Task *task, Chain *chain, Ordering *ordering) {
-    for (Score before = SCORE_NONE; chain->current.score > before && ordering->work < ordering->allowance;) {
+    for (Score before = SCORE_NONE;
+         chain->current.score > before && ordering->work < ordering->allowance;) {
         before = chain->current.score;
         ordering_adopt(ordering, chain->current.family);
         ordering_unsettle(ordering);
@@ -126,11 +127,11 @@ static Status chain_run(Task *task, void *context, size_t index) {
     Ordering ordering;
     TRY(run_ordering(task, run, index, &ordering));
     chain->podium.count = 0;
-ordering.allowance = (uint64_t)fmax(LEAST_ALLOWANCE, (double)ALLOWANCE_PER_NODE * run->n);
+    ordering.allowance = (uint64_t)fmax(LEAST_ALLOWANCE, (double)ALLOWANCE_PER_NODE * run->n);
     solution_set(&chain->current, run->best.family, run->best.score, run->n);
     TRY(chain_descend(task, chain, &ordering));
     for (uint32_t i = 0; i < run->shakes && ordering.work < ordering.allowance; i++)
-TRY(chain_shake(task, chain, &ordering));
+        TRY(chain_shake(task, chain, &ordering));
 
     return STATUS_OK;
 }
@@ -169,7 +170,7 @@ static Status run_forget(Task *task, Run *run) {
     if (bytes < REMEMBERED_BYTES && (!task->memory_limit || bytes < task->memory_limit / 4))
         return STATUS_OK;
     Families *former = run->families;
-    TRY(families_new(task, run->objective, run->pairs, &run->families));
+    TRY(families_new(task, run->objective, run->pairs, run->settings.districts, &run->families));
     Status status = solution_move(task, &run->best, run->families, run->n);
     for (uint32_t i = 0; i < run->podium.count && status == STATUS_OK; i++)
         status = solution_move(task, &run->podium.places[i], run->families, run->n);
@@ -192,7 +193,7 @@ static Status run_init(Task *task, Run *run) {
     uint32_t n = run->n, keep = run->settings.keep ? run->settings.keep : 1;
     double probes = run->settings.lookahead * fmax(LEAST_PROBES, (double)PROBES_PER_NODE * n);
     TRY(lookahead_pairs(task, run->objective, probes, &run->pairs));
-    TRY(families_new(task, run->objective, run->pairs, &run->families));
+    TRY(families_new(task, run->objective, run->pairs, run->settings.districts, &run->families));
     ALLOC(task, run->best.family, n);
     TRY(podium_init(task, &run->podium, keep, n));
     for (Chain *chain = run->chains; chain < run->chains + CHAINS; chain++) {

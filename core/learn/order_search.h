@@ -1,6 +1,7 @@
 /* The search behind `auto`: iterated local search over orders of the variables. */
 #pragma once
 
+#include "core/learn/districts.h"
 #include "core/learn/objective.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     double lookahead;   /* likewise for the look-ahead over pairs of parents; 0 leaves it out */
     const Graph *start; /* a DAG to start from, as far as the knowledge lets it, or NULL */
     uint32_t keep;      /* the most optima to return; 0 counts as 1 */
+    const Districts *districts; /* where new parents come from; NULL: from anywhere */
 } OrderSearch;
 
 typedef LIST(ScoredDag) Optima;

@@ -102,6 +102,21 @@ Status adaptive_new(Task *task, const Counter *counter, const Adaptive **adaptiv
     return STATUS_OK;
 }
 
+Status adaptive_narrow(Task *task, const Adaptive *whole, const NodeSet *nodes,
+                       const Adaptive **narrow) {
+    Adaptive *made;
+    ALLOC_RAW(task, made, 1);
+    *made = *whole;
+    ALLOC_RAW(task, made->cells, nodes->count);
+    ALLOC_RAW(task, made->totals, nodes->count);
+    for (size_t i = 0; i < nodes->count; i++) {
+        made->cells[i] = whole->cells[nodes->items[i]];
+        made->totals[i] = whole->totals[nodes->items[i]];
+    }
+    *narrow = made;
+    return STATUS_OK;
+}
+
 Score adaptive_score(const Adaptive *adaptive, const Lanes *joint, const Lanes *margin,
                      size_t parents) {
     Lanes lanes = *joint - *margin;

@@ -31,6 +31,10 @@ typedef struct {
 /* O(cells of the view). */
 Status adaptive_new(Task *task, const Counter *counter, const Adaptive **adaptive);
 
+/* The same priors and prices, for these variables numbered by their places in the set. */
+Status adaptive_narrow(Task *task, const Adaptive *whole, const NodeSet *nodes,
+                       const Adaptive **narrow);
+
 /* A family's score, from the sums over its cells and over the states of its parents. */
 Score adaptive_score(const Adaptive *adaptive, const Lanes *joint, const Lanes *margin,
                      size_t parents);

@@ -3,6 +3,7 @@
 enum {
     TERM_CACHE_BYTES = 96 << 20,
     EXTENSION_CACHE_BYTES = 32 << 20,
+    NARROW_EXTENSION_CACHE_BYTES = 96 << 20, /* for all the narrow scorers together */
     /* Up to here a family's margins come from its table, and past it from the rows again. */
     MARGINS_UP_TO_CELLS = 1 << 12,
 };
@@ -25,10 +26,13 @@ static size_t cache_bytes(const Task *task, size_t usual) {
 static Status scorer_begin(Task *task, const View *view, ScoreSpec spec, Scorer **scorer) {
     TRY(require_complete(task, view));
     if (spec.rule->form)
-    TRY(score_form(task, spec.rule, &(TermShape){.cells = 1, .ess = spec.ess}, &(TermForm){0}));
+        TRY(score_form(task, spec.rule, &(TermShape){.cells = 1, .ess = spec.ess}, &(TermForm){0}));
     Scorer *made;
     ALLOC(task, made, 1);
-    *made = (Scorer){.forms.mutex = PTHREAD_MUTEX_INITIALIZER, .spec = spec, .view = view};
+    *made = (Scorer){.own_forms.mutex = PTHREAD_MUTEX_INITIALIZER,
+                     .forms = &made->own_forms,
+                     .spec = spec,
+                     .view = view};
     memo_init(&made->terms, cache_bytes(task, TERM_CACHE_BYTES));
     memo_init(&made->extensions, cache_bytes(task, EXTENSION_CACHE_BYTES));
     *scorer = made;
@@ -46,12 +50,28 @@ Status scorer_new(Task *task, const View *view, ScoreSpec spec, Scorer **scorer)
     return STATUS_OK;
 }
 
+Status scorer_narrow(Task *task, Scorer *whole, const NodeSet *nodes, size_t peers,
+                     Scorer **narrow) {
+    Scorer *made;
+    ALLOC(task, made, 1);
+    *made = (Scorer){.forms = whole->forms, .spec = whole->spec};
+    memo_init(&made->terms, cache_bytes(task, TERM_CACHE_BYTES) / peers);
+    memo_init(&made->extensions, cache_bytes(task, NARROW_EXTENSION_CACHE_BYTES) / peers);
+    TRY(counter_narrow(task, whole->counter, nodes, &made->counter));
+    made->view = counter_view(made->counter);
+    if (whole->adaptive)
+        TRY(adaptive_narrow(task, whole->adaptive, nodes, &made->adaptive));
+    TRY(extender_init(task, &made->extender, made->counter));
+    *narrow = made;
+    return STATUS_OK;
+}
+
 void scorer_free(Scorer *scorer) {
     if (!scorer)
         return;
     memo_free(&scorer->terms);
     memo_free(&scorer->extensions);
-    arena_free(&scorer->forms.arena);
+    arena_free(&scorer->own_forms.arena);
 }
 
 const Counter *scorer_counter(const Scorer *scorer) {

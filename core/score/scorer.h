@@ -13,6 +13,12 @@ typedef struct Scorer Scorer;
  * call scorer_free. */
 Status scorer_new(Task *task, const View *view, ScoreSpec spec, Scorer **scorer);
 
+/* A scorer of only these variables, numbered by their places in the set, which gives the same
+ * scores to the bit. It borrows from the whole, and takes one of `peers` equal shares of a cache.
+ */
+Status scorer_narrow(Task *task, Scorer *whole, const NodeSet *nodes, size_t peers,
+                     Scorer **narrow);
+
 /* Accepts NULL. */
 void scorer_free(Scorer *scorer);
 

@@ -46,7 +46,7 @@ static Status find_table(Task *task, FormCache *cache, double prior, uint64_t to
 
 static Status find_form(Task *task, Scorer *scorer, const TermShape *shape, Form *form) {
     _Static_assert(sizeof *shape == 32, "a shape is its own key, so it must have no padding");
-    FormCache *cache = &scorer->forms;
+    FormCache *cache = scorer->forms;
     Bytes key = {(const char *)shape, sizeof *shape};
     uint32_t number = interner_find(&cache->shapes, key);
     if (number != INTERNER_ABSENT) {
@@ -84,10 +84,10 @@ Status term_form(Task *task, Scorer *scorer, const TermSet *set, uint64_t rows,
                  uint32_t extra_states, Form *form) {
     TermShape shape = {count_all_cells(scorer->view, set, extra_states),
                        set->count + (extra_states > 0), set->child_states, rows, scorer->spec.ess};
-    Task keeper = task_using(task, &scorer->forms.arena);
-    pthread_mutex_lock(&scorer->forms.mutex);
+    Task keeper = task_using(task, &scorer->forms->arena);
+    pthread_mutex_lock(&scorer->forms->mutex);
     Status status = find_form(&keeper, scorer, &shape, form);
-    pthread_mutex_unlock(&scorer->forms.mutex);
+    pthread_mutex_unlock(&scorer->forms->mutex);
     return status;
 }
 

@@ -22,9 +22,9 @@ typedef struct {
 } FormCache;
 
 struct Scorer {
-    Memo terms;      /* single terms, and the terms of all extensions of a set */
-    Memo extensions; /* the counts behind the latter, from which larger sets subtract */
-    FormCache forms;
+    Memo terms;                  /* single terms, and the terms of all extensions of a set */
+    Memo extensions;             /* the counts behind the latter, from which larger sets subtract */
+    FormCache own_forms, *forms; /* a narrow scorer uses those of the whole */
     ScoreSpec spec;
     const View *view;
     const Counter *counter;
