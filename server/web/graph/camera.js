@@ -3,6 +3,8 @@ import { between, distance } from "./layout.js";
 /** @import { Box, Point } from "./layout.js" */
 
 const MARGIN = 22;
+/** Lets a corner of the scene come out from under the small map. */
+const OVERSHOOT = 120;
 const LARGEST_FIT = 1.7;
 const LARGEST = 5;
 const DRAG_THRESHOLD = 4;
@@ -70,7 +72,8 @@ export class Camera {
   centreOn(point) {
     /** @type {(wanted: number, middle: number, size: number, room: number) => number} */
     const within = (wanted, middle, size, room) => {
-      const slack = Math.max(0, size - (room - 2 * MARGIN) / this.#scale) / 2;
+      const excess = size * this.#scale - (room - 2 * MARGIN);
+      const slack = excess > 0 ? (excess / 2 + OVERSHOOT) / this.#scale : 0;
       return Math.min(Math.max(wanted, middle - slack), middle + slack);
     };
     const { x, y, width, height } = this.#whole;

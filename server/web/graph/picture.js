@@ -71,7 +71,7 @@ export class Picture {
   /**
    * @param {Graph} dag What to lay out, should that be needed.
    * @param {Stroke[]} strokes
-   * @param {string[]} marked The nodes to pick out.
+   * @param {string[]} marked The nodes to pick out. The pair in question comes into view, or else the last of these.
    */
   show(dag, strokes, marked) {
     const isNew = JSON.stringify(dag) !== JSON.stringify(this.#dag);
@@ -109,11 +109,13 @@ export class Picture {
     for (const [key, { element }] of former) if (this.#edges.get(key)?.element !== element) element.remove();
     const asked = this.#strokes.find(({ accent }) => accent === "asked")?.ends;
     for (const [name, node] of this.#nodes) node.classList.toggle("marked", this.#marked.includes(name));
-    if (asked && keyOf(asked) !== this.#revealed) {
-      this.#chosen = "";
-      this.#reveal(asked, curveOf(layout, asked));
+    const marked = JSON.stringify(this.#marked);
+    if (this.#marked.length && marked !== this.#revealed) {
+      this.#choose("");
+      if (asked) this.#reveal(asked, curveOf(layout, asked));
+      else this.#reveal(this.#marked.slice(-1));
     }
-    this.#revealed = asked ? keyOf(asked) : "";
+    this.#revealed = marked;
     this.#choose(this.#chosen);
   }
 

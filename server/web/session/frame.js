@@ -44,11 +44,17 @@ function figures(session) {
  */
 export function sessionWarnings(session) {
   const element = h("div", { class: "outcome" });
-  const restart = h("a", { href: path`#/datasets/${session.state.dataset ?? ""}/start` }, "Start a session on new candidates.");
+  const restart = h(
+    "a",
+    { href: path`#/datasets/${session.state.dataset ?? ""}/start` },
+    "Start a session on new candidates",
+  );
   session.watch(() => {
     const { warnings, challenger } = session.state;
-    // The warning about a challenger comes first.
-    refill(element, warnings, () => warnings.map((text, i) => notice("warning", text, " ", challenger && i === 0 && restart)));
+    refill(element, warnings, () => [
+      ...warnings.map((text) => notice("warning", text)),
+      challenger && restart,
+    ]);
   });
   return element;
 }
@@ -93,7 +99,7 @@ export function sessionFrame(session, content, scene) {
     ),
     connection.element,
     outcome.element,
-    
+
     content,
   );
 }

@@ -64,7 +64,8 @@ class Inquiry {
     this.picture = new Picture(session.state.id, session.signal, { onChoose: (name) => this.#point(name) });
     const graph = h(
       "div",
-      { class: "area-graph" }, sessionWarnings(session),
+      { class: "area-graph" },
+      sessionWarnings(session),
       panel("Graph", this.picture.tools, this.picture.element, this.#legend),
     );
     const bars = h("div", { class: "stack" }, controls, this.#outcome.element, this.#warnings, this.#grid);

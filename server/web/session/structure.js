@@ -43,10 +43,21 @@ export async function structureView(signal, id) {
     );
   }
 
-  interview.watch(draw);
+  let asked = String(interview.pair);
+  interview.watch(() => {
+    // A candidate on show would hide a new question.
+    if (asked === String(interview.pair)) draw();
+    else candidates.endPreview();
+    asked = String(interview.pair);
+  });
   fill(
     board,
-    h("div", { class: "area-graph" }, sessionWarnings(session), panel("Graph", picture.tools, picture.element, legend)),
+    h(
+      "div",
+      { class: "area-graph" },
+      sessionWarnings(session),
+      panel("Graph", picture.tools, picture.element, legend),
+    ),
     h(
       "div",
       { class: "area-side" },
