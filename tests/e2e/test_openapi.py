@@ -43,9 +43,6 @@ def test_an_operation_takes_the_documents_query_parameters(api, method, path):
     detail = api.refused(422, "This route takes:", method, f"{address(path)}?misspelt=1")
     taken = set(detail.split("takes:")[1].rstrip(".").split()) - {"none"}
     creates = "id" in taken
-    if (method, path) == ("POST", "/v1/policies"):
-        api.refused(422, "?id= cannot choose it", method, f"{path}?id=mine", {})
-        taken.remove("id")
     assert taken == parameters(method, path, "query")
 
     responses = PATHS[path][method.lower()]["responses"]
