@@ -5,6 +5,9 @@
 #include "core/base/clock.h"
 #include "server/base/limits.h"
 
+/* At the limit libmicrohttpd accepts nobody, so idle connections soon make room. */
+#define CROWDED_SECONDS 1.0
+
 typedef struct Pace {
     LIST_ENTRY(Pace) link;
     int socket;
@@ -13,18 +16,21 @@ typedef struct Pace {
     size_t bytes;
 } Pace;
 
-void paces_notify(void *paces, struct MHD_Connection *connection, void **socket_context,
+void paces_notify(void *context, struct MHD_Connection *connection, void **socket_context,
                   enum MHD_ConnectionNotificationCode code) {
+    Paces *paces = context;
     Pace *pace = *socket_context;
     if (code == MHD_CONNECTION_NOTIFY_CLOSED && pace) {
         LIST_REMOVE(pace, link);
+        paces->count--;
         free(pace);
         *socket_context = NULL;
     } else if (code == MHD_CONNECTION_NOTIFY_STARTED && (pace = malloc(sizeof *pace))) {
         int socket =
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         *pace = (Pace){.socket = socket, .awaited = AWAIT_HEAD, .since = clock_seconds()};
-        LIST_INSERT_HEAD(&((Paces *)paces)->all, pace, link);
+        LIST_INSERT_HEAD(&paces->all, pace, link);
+        paces->count++;
         *socket_context = pace;
     }
 }
@@ -47,7 +53,9 @@ void pace_count(struct MHD_Connection *connection, size_t bytes) {
 
 void paces_enforce(Paces *paces, double now) {
     for (Pace *pace = LIST_FIRST(&paces->all); pace; pace = LIST_NEXT(pace, link)) {
-        if (pace->awaited == AWAIT_NOTHING || now - pace->since < paces->period)
+        bool in_the_way = paces->count >= LIMIT_CONNECTIONS && pace->awaited == AWAIT_HEAD;
+        double period = in_the_way ? CROWDED_SECONDS : paces->period;
+        if (pace->awaited == AWAIT_NOTHING || now - pace->since < period)
             continue;
         if ((double)pace->bytes < LIMIT_SLOWEST_BODY * paces->period)
             shutdown(pace->socket, SHUT_RDWR);

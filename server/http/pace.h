@@ -8,6 +8,7 @@
 
 typedef struct {
     LIST_HEAD(, Pace) all;
+    size_t count;
     double period; /* seconds in which a head must arrive, or a body make LIMIT_SLOWEST_BODY */
 } Paces;
 
@@ -17,8 +18,8 @@ typedef enum {
     AWAIT_NOTHING
 } Awaited;
 
-/* An MHD_NotifyConnectionCallback. */
-void paces_notify(void *paces, struct MHD_Connection *connection, void **socket_context,
+/* An MHD_NotifyConnectionCallback, whose context is the Paces. */
+void paces_notify(void *context, struct MHD_Connection *connection, void **socket_context,
                   enum MHD_ConnectionNotificationCode code);
 
 /* Starts a period. */

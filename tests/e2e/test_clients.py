@@ -1,5 +1,6 @@
 """Slow, stalled, vanished and simultaneous clients."""
 
+import resource
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -73,6 +74,24 @@ def test_trickling_clients_are_dropped_and_a_steady_one_is_not(start):
         dropped = pool.map(trickle, ["GET /healthz HTTP/1.1\r\nLong: ", upload])
         assert daemon.api.post("/v1/datasets", steady())["rows"] == 2502
         list(dropped)
+
+
+def test_idle_connections_make_room_and_too_many_requests_are_told_so(daemon):
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    api = daemon.api
+    api.connection.timeout = 30  # half of --timeout
+    with ExitStack() as stack:
+        for _ in range(4100):
+            stack.enter_context(connect(daemon, ""))
+        assert api.get("/v1/jobs")["items"] == []
+    head = "POST /v1/learn HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n"
+    with ExitStack() as stack:
+        for _ in range(4000):
+            stack.enter_context(connect(daemon, head))
+        api = daemon.client()
+        await_open_requests(api, 4000)
+        api.refused(503, "4000 open requests", "GET", "/v1/jobs")
 
 
 def test_a_vanished_upload_is_not_half_applied(daemon):
