@@ -16,7 +16,7 @@ Status feeds_subscribe(Feeds *feeds, Call *call, double admitted);
 void feeds_unsubscribe(Feeds *feeds, struct Exchange *exchange);
 
 /* A Service's listener. */
-void feeds_announce(void *feeds, const char *kind, const char *id);
+void feeds_announce(void *context, const char *kind, const char *id);
 
 /* Ends every stream. Clients reconnect, and show their tokens again. */
 void feeds_end_streams(Feeds *feeds);

@@ -26,10 +26,10 @@ struct Http {
     Exchange *woken;
 };
 
-enum MHD_Result connection_advance(void *http, struct MHD_Connection *connection, const char *path,
-                                   const char *method, const char *version, const char *upload,
-                                   size_t *upload_size, void **state);
-void connection_complete(void *http, struct MHD_Connection *connection, void **state,
+enum MHD_Result connection_advance(void *context, struct MHD_Connection *connection,
+                                   const char *path, const char *method, const char *version,
+                                   const char *upload, size_t *upload_size, void **state);
+void connection_complete(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode reason);
 void connection_resume(Exchange *exchange);
 
