@@ -108,8 +108,9 @@ static void on_sweep(uv_timer_t *sweeper) {
          exchange = LIST_NEXT(exchange, open))
         connection_tend(exchange, now);
     paces_enforce(&http->paces, now);
-    if (http->due)
-        run(http);
+    /* Even if nothing is due: once at its limit of connections, libmicrohttpd listens again only
+     * in the run after some have closed, and asks for no such run. */
+    run(http);
 }
 
 static size_t keep_escapes(void *context, struct MHD_Connection *connection, char *text) {
