@@ -1,5 +1,6 @@
 /* Starts the parts in order, runs the loop until a signal, and stops them in reverse. */
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -127,6 +128,9 @@ static void prepare_process(void) {
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    /* Each call frees its arenas whole, and the next would fault the same pages in again. */
+    mallopt(M_MMAP_THRESHOLD, 4 * MEBIBYTE);
+    mallopt(M_TRIM_THRESHOLD, 16 * MEBIBYTE);
     json_use_scopes();
 }
 
