@@ -8,6 +8,8 @@
 #include "server/store/receipts.h"
 
 enum {
+    NANOSECONDS = 1000000000,
+    RETRY_NANOSECONDS = NANOSECONDS / 10,
     READER_MILLISECONDS = 500
 };
 
@@ -125,7 +127,9 @@ static void idle(Writer *writer) {
     }
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec++;
+    until.tv_nsec += RETRY_NANOSECONDS;
+    until.tv_sec += until.tv_nsec / NANOSECONDS;
+    until.tv_nsec %= NANOSECONDS;
     if (pthread_cond_clockwait(&writer->submitted, &writer->mutex, CLOCK_MONOTONIC, &until) == 0)
         return;
     pthread_mutex_unlock(&writer->mutex);

@@ -6,7 +6,7 @@
 typedef struct Writer Writer;
 
 /* Borrows `db` until the writer is freed. */
-Status writer_new(Task *task, Db *db, Writer **writer);
+Status writer_new(Task *task, Db *db, Writer **result);
 Status writer_commit(Task *task, Writer *writer, const Change *change);
 StoreFigures writer_figures(Writer *writer);
 void writer_free(Writer *writer);
