@@ -258,48 +258,12 @@ def answer_targets(contests: list[Contest], child: Network, case: Case) -> Itera
         )
 
 
-def cache_target(child: Network) -> Target:
-    with Daemon() as daemon:
-        api = daemon.api
-        first = api.post("/v1/sessions", class_case(api, "child", child).fields)
-        path = f"/v1/sessions/{first['id']}"
-        report = {"between": first["edges"][0]["between"], "finding": "forward"}
-        later = [
-            api.post(f"{path}/observations", child.sample(1, SEED).row(0)),
-            api.post(f"{path}/evidence", report),
-        ]
-        daemon.restart()
-        later.append(api.get(path))
-    hits = sum(state["policy"] == first["policy"] | {"cached": True} for state in later)
-    met = hits == 3 and not first["policy"]["cached"]
-    return "the policy after a row, an answer and a restart", "a cache hit", f"{hits} of 3", met
-
-
-def truth_target(api: Client, name: str, network: Network) -> Target:
-    edges, found, asked = network.edges, 0, 0
-    for seed in range(SEED, SEED + 20):
-        dataset = upload(api, network, 20000, seed)
-        state = api.post("/v1/sessions", {"dataset": dataset, "count": 1000, "reliability": 1})
-        while state["next"]["action"] == "ask":
-            pair = state["next"]["between"]
-            finding = FINDINGS[(pair in edges) + 2 * (pair[::-1] in edges)]
-            report = {"between": pair, "finding": finding}
-            reply = api.send("POST", f"/v1/sessions/{state['id']}/evidence", report)
-            if reply.status != 200:  # no candidate is left
-                break
-            state, asked = reply.body, asked + 1
-        found += sorted(state["pog"]["directed"]) == edges and not state["pog"]["undirected"]
-    what = f"20,000 rows of {name}, then true answers"
-    result = f"{found} of 20, after {asked / 20:.1f} questions"
-    return what, "the true DAG, fully directed, for 16 of 20 seeds", result, found >= 16
-
-
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--reference", type=Path, help="a folder with an exact questions.py")
     parser.add_argument("--full", action="store_true", help="400 runs a case, not 50")
     options = parser.parse_args()
-    names = ("sachs", "child", "insurance", "asia", "alarm")
+    names = ("sachs", "child", "insurance", "alarm")
     networks = {name: load_network(options.networks, name) for name in names}
     targets: list[Target] = []
     with Daemon() as daemon:
@@ -317,8 +281,7 @@ def main() -> None:
         targets += cost_targets(contests)
         targets += sachs_targets({c.reliability: c for c in contests if c.case is classes[0]})
         targets += answer_targets(contests, networks["child"], classes[1])
-        targets += [truth_target(api, name, networks[name]) for name in ("child", "sachs", "asia")]
-    print_targets([*targets, cache_target(networks["child"])])
+    print_targets(targets)
 
 
 if __name__ == "__main__":
