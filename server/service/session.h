@@ -100,6 +100,11 @@ void session_consider_check(Session *session);
 Status session_recipe(Task *task, const Session *session, const ReportLog *log, const View *view,
                       uint32_t max_parents, CandidateRecipe *recipe);
 
+/* probable_best, for a recipe of the session's on this prefix of the rows in this epoch. The answer
+ * is remembered for other sessions. */
+Status session_search(Task *task, const Session *session, uint64_t epoch, size_t prefix,
+                      const CandidateRecipe *recipe, Graph *best);
+
 /* Fails if the session could not go on with this set. It needs `writing`. */
 Status session_vet_set(Task *task, const Session *session, const CandidateSet *set);
 

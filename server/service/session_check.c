@@ -75,7 +75,7 @@ static Status find_rival(Task *task, Check *check) {
                        &view));
     TRY(session_recipe(task, session, &check->log, &view, challenge_max_parents(check->set),
                        &recipe));
-    TRY(probable_best(task, &recipe, &found));
+    TRY(session_search(task, session, check->epoch, check->mark.rows, &recipe, &found));
     TRY(candidate_graph(task, check->set, check->leader, &leader));
     return challenge_align(task, &view, recipe.knowledge, recipe.bonus, &found, &leader,
                            &check->rival);

@@ -205,3 +205,17 @@ def test_a_set_that_the_limit_on_pairs_cuts_short_says_so(api):
     # The empty graph, and both directions of one edge on each of 200 pairs.
     assert (len(state["posterior"]), len(state["edges"])) == (401, 200)
     assert ["401 of the 1000 candidates" in warning for warning in state["warnings"]] == [True]
+
+
+def test_sessions_share_a_search_only_where_it_is_the_same(api):
+    path, state = begin(api, {"rows": sample(1000)}, [[], [["A", "C"]]])
+    fields = {key: state[key] for key in ("dataset", "candidate_set")}
+    assert api.post("/v1/sessions", fields)["challenger"] == state["challenger"]
+    added = {"between": ["A", "D"], "leader": "absent", "challenger": "forward"}
+    assert added not in state["challenger"]["differences"]
+    reports = [
+        {"between": ["A", "D"], "finding": "forward", "reliability": 0.999999, "source": source}
+        for source in "xyz"
+    ]
+    api.post(f"{path}/evidence", reports)
+    assert added in api.post(f"{path}/check")["challenger"]["differences"]
