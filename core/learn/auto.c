@@ -48,9 +48,9 @@ static Status search_orders(Task *task, const LearnProblem *problem, double look
     return status == STATUS_OK ? graph_copy(task, &optima.items[0].dag, dag) : status;
 }
 
-/* Gives the problem a start, unless GES refuses it. Small families keep GES quick on any table,
- * and it makes no restarts, which would use one thread only. */
-static Status sketch(Task *task, LearnProblem *problem) {
+/* Small families keep GES quick on any table, and it makes no restarts, which would use one thread
+ * only. */
+Status learn_sketch(Task *task, LearnProblem *problem) {
     Knowledge knowledge = *problem->knowledge;
     uint32_t most = SKETCH_MOST_PARENTS;
     for (Node node = 0; node < knowledge.required.names.count; node++)
@@ -73,14 +73,14 @@ Status learn_auto(Task *task, const LearnProblem *problem, LearnResult *result) 
     early.quiet = true;
     LearnProblem stage = *problem;
     if (problem->view->total < SAMPLED_FROM) {
-        TRY(sketch(&early, &stage));
+        TRY(learn_sketch(&early, &stage));
         return search_orders(task, &stage, problem->effort, &result->dag);
     }
     View sample;
     Graph start;
     TRY(view_thin(&early, problem->view, SAMPLE_ROWS, &sample));
     stage.view = &sample;
-    TRY(sketch(&early, &stage));
+    TRY(learn_sketch(&early, &stage));
     TRY(search_orders(&early, &stage, problem->effort, &start));
     stage.view = problem->view;
     stage.start = &start;

@@ -43,6 +43,9 @@ typedef Status Search(Task *task, const LearnProblem *problem, LearnResult *resu
 Search learn_auto, learn_pc, learn_framework, learn_ges, learn_hc, learn_tabu, learn_chow_liu,
     learn_exact;
 
+/* Gives a problem without missing cells a rough start from GES, or none if GES refuses it. */
+Status learn_sketch(Task *task, LearnProblem *problem);
+
 /* The parts of a problem that only some algorithms read. */
 typedef enum {
     LEARN_TEST = 1 << 0,

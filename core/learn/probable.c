@@ -7,6 +7,7 @@
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
 #include "core/learn/completion.h"
+#include "core/learn/learn.h"
 #include "core/learn/ranking.h"
 #include "core/learn/resample.h"
 
@@ -78,13 +79,21 @@ static bool is_small(const View *view) {
     return ldexp(fmin(possible_rows, (double)view->total), (int)view->names.count) <= EXACT_WORK;
 }
 
+static Status find_optima(Task *task, const Setting *setting, OrderSearch search, Optima *optima) {
+    LearnProblem rough = {&setting->view, &setting->knowledge, .seed = search.seed};
+    Task early = *task;
+    early.quiet = true;
+    TRY(learn_sketch(&early, &rough));
+    search.start = rough.start;
+    return order_search(task, &setting->objective, search, optima);
+}
+
 static Status rank(Task *task, const CandidateRecipe *recipe, const Setting *setting,
                    Ranking *ranking) {
     if (is_small(&setting->view))
         return ranking_exact(task, &setting->objective, recipe->count, ranking);
     Optima optima = {0};
-    TRY(order_search(task, &setting->objective, (OrderSearch){recipe->seed, 1, 1, .keep = OPTIMA},
-                     &optima));
+    TRY(find_optima(task, setting, (OrderSearch){recipe->seed, 1, 1, .keep = OPTIMA}, &optima));
     return ranking_search(task, &setting->objective, &optima, recipe->count, ranking);
 }
 
@@ -200,8 +209,8 @@ Status probable_best(Task *task, const CandidateRecipe *recipe, Graph *dag) {
     Status status = setting_open(task, recipe, &setting);
     if (status == STATUS_OK)
         status =
-            order_search(task, &setting.objective,
-                         (OrderSearch){recipe->seed, .effort = 0.25, .lookahead = 0.25}, &optima);
+            find_optima(task, &setting,
+                        (OrderSearch){recipe->seed, .effort = 0.25, .lookahead = 0.25}, &optima);
     scorer_free(setting.objective.scorer);
     if (status == STATUS_OK)
         *dag = optima.items[0].dag;
