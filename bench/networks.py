@@ -116,7 +116,10 @@ def download_seconds(address: tuple[str, int], request: bytes, least: int) -> fl
 
 def sample_seconds(url: str, size: int) -> float:
     body = json.dumps({"rows": ROWS, "seed": SEED})
-    head = f"POST /v1/networks/alarm/sample HTTP/1.0\r\nContent-Length: {len(body)}\r\n\r\n"
+    head = (
+        "POST /v1/networks/alarm/sample HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n"
+        f"Content-Length: {len(body)}\r\n\r\n"
+    )
     return download_seconds(("127.0.0.1", urlsplit(url).port or 80), (head + body).encode(), size)
 
 

@@ -63,3 +63,11 @@ static Status write_text(Task *task, void *context, Bytes piece) {
 Sink sink_to_text(Text *text) {
     return (Sink){write_text, text};
 }
+
+Status sink_room(Task *task, Sink sink, size_t size, char **room) {
+    if (sink.lend)
+        return sink.lend(task, sink.context, size, room);
+    if (!*room)
+        ALLOC_RAW(task, *room, size);
+    return STATUS_OK;
+}

@@ -51,7 +51,12 @@ typedef struct {
 typedef struct {
     Status (*write)(Task *task, void *context, Bytes piece);
     void *context;
+    Status (*lend)(Task *task, void *context, size_t size, char **room); /* may be NULL */
 } Sink;
+
+/* Room for the next piece: the sink's own, which it then takes without a copy, or else the arena's.
+ * `*room` is NULL at first, and `size` is the same each time. */
+Status sink_room(Task *task, Sink sink, size_t size, char **room);
 
 /* Reads `*rest` as one piece. */
 Source source_of_bytes(Bytes *rest);

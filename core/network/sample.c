@@ -10,6 +10,7 @@ enum {
     SHORT_PHRASE = 32,       /* a copy of fixed size serves up to here */
     MOST_COMBINATIONS = 256, /* one's number is a byte */
     AT_ONCE = 8,             /* phrases that are looked up before any of them is copied */
+    PIECE_BYTES = 512 << 10, /* each piece wakes the threads that send and take it */
 };
 
 /* Some fields, each with the separator after it. */
@@ -31,9 +32,8 @@ typedef struct {
     uint64_t seed;
     size_t block_bytes; /* the most that a block's text can take */
 
-    /* Of one block. */
-    const Phrase **phrases; /* row after row */
-    char *text;
+    const Phrase **phrases; /* of one block, row after row */
+    char *text;             /* of one piece */
 } Sampler;
 
 static Status write_field(Task *task, Text *text, const char *value, bool last) {
@@ -106,7 +106,7 @@ static Status draw_phrases(Task *task, const Sampler *sampler, uint64_t block) {
 
 /* Some processors hold a load back until the addresses of all earlier stores are known, and here
  * each address depends on the sizes before it. Hence the loads in a loop of their own. */
-static Bytes join_phrases(const Phrase **phrases, size_t count, char *text) {
+static size_t join_phrases(const Phrase **phrases, size_t count, char *text) {
     static const Phrase nothing = {0};
     for (; count % AT_ONCE; count++)
         phrases[count] = &nothing;
@@ -124,7 +124,7 @@ static Bytes join_phrases(const Phrase **phrases, size_t count, char *text) {
             at += sizes[i];
         }
     }
-    return (Bytes){text, (size_t)(at - text)};
+    return (size_t)(at - text);
 }
 
 static Status write_header(Task *task, Names names, Sink sink) {
@@ -132,6 +132,19 @@ static Status write_header(Task *task, Names names, Sink sink) {
     for (Node v = 0; v < names.count; v++)
         TRY(write_field(task, &header, names.items[v], v + 1 == names.count));
     return sink.write(task, sink.context, text_bytes(&header));
+}
+
+/* Sends a piece of whole blocks from row `*first` on. */
+static Status write_piece(Task *task, Sampler *sampler, uint64_t rows, uint64_t *first, Sink sink) {
+    size_t size = 0;
+    TRY(sink_room(task, sink, PIECE_BYTES + sampler->block_bytes, &sampler->text));
+    for (; *first < rows && size < PIECE_BYTES; *first += BLOCK_ROWS) {
+        size_t count = rows - *first < BLOCK_ROWS ? rows - *first : BLOCK_ROWS;
+        TRY(task_poll(task));
+        TRY(draw_phrases(task, sampler, *first / BLOCK_ROWS));
+        size += join_phrases(sampler->phrases, count * sampler->groups.count, sampler->text + size);
+    }
+    return sink.write(task, sink.context, (Bytes){sampler->text, size});
 }
 
 Status network_write_sample(Task *task, const Network *network, Evidence forced, uint64_t rows,
@@ -142,14 +155,8 @@ Status network_write_sample(Task *task, const Network *network, Evidence forced,
     TRY(drawer_init(task, &sampler.drawer, network, forced, &all));
     TRY(make_groups(task, network, &all, &sampler));
     ALLOC_RAW(task, sampler.phrases, sampler.groups.count * BLOCK_ROWS);
-    ALLOC_RAW(task, sampler.text, sampler.block_bytes);
     TRY(write_header(task, network->names, sink));
-    for (uint64_t first = 0; first < rows; first += BLOCK_ROWS) {
-        size_t count = rows - first < BLOCK_ROWS ? rows - first : BLOCK_ROWS;
-        TRY(task_poll(task));
-        TRY(draw_phrases(task, &sampler, first / BLOCK_ROWS));
-        TRY(sink.write(task, sink.context,
-                       join_phrases(sampler.phrases, count * sampler.groups.count, sampler.text)));
-    }
+    for (uint64_t first = 0; first < rows;)
+        TRY(write_piece(task, &sampler, rows, &first, sink));
     return STATUS_OK;
 }

@@ -96,9 +96,13 @@ static Status write_piece(Task *task, void *context, Bytes piece) {
     return text_append(&output, &call->output, piece);
 }
 
+static Status lend_room(Task *task, void *context, size_t size, char **room) {
+    return exchange_lend(task, ((Call *)context)->exchange, size, room);
+}
+
 Sink call_sink(Call *call, const char *content_type) {
     call->content_type = content_type;
-    return (Sink){write_piece, call};
+    return (Sink){write_piece, call, call->exchange ? lend_room : NULL};
 }
 
 Status call_reply_bytes(Call *call, const char *content_type, Bytes bytes) {

@@ -12,14 +12,20 @@ typedef struct {
     char data[];
 } Blob;
 
-/* NULL on failure. */
-static inline Blob *blob_new(Bytes bytes) {
-    Blob *blob = malloc(sizeof *blob + bytes.size);
+/* For its first owner to fill. NULL on failure, as for blob_new. */
+static inline Blob *blob_unfilled(size_t size) {
+    Blob *blob = malloc(sizeof *blob + size);
     if (blob) {
         atomic_init(&blob->owners, 1);
-        blob->size = bytes.size;
-        memcpy(blob->data, bytes.data, bytes.size);
+        blob->size = size;
     }
+    return blob;
+}
+
+static inline Blob *blob_new(Bytes bytes) {
+    Blob *blob = blob_unfilled(bytes.size);
+    if (blob)
+        memcpy(blob->data, bytes.data, bytes.size);
     return blob;
 }
 

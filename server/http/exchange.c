@@ -33,6 +33,7 @@ void exchange_release(Exchange *exchange) {
     inbox_free(exchange->http, &exchange->arriving);
     inbox_free(exchange->http, &exchange->taken);
     inbox_free(exchange->http, &exchange->kept);
+    blob_release(exchange->lent);
     blob_release(exchange->sending);
     blob_release(exchange->waiting);
     arena_free(&exchange->arena);
@@ -127,9 +128,25 @@ Status exchange_add_header(Task *task, Exchange *exchange, const char *name, con
     return STATUS_OK;
 }
 
+Status exchange_lend(Task *task, Exchange *exchange, size_t size, char **room) {
+    blob_release(exchange->lent);
+    NEED(task, exchange->lent = blob_unfilled(size));
+    *room = exchange->lent->data;
+    return STATUS_OK;
+}
+
+static Blob *blob_of_piece(Exchange *exchange, Bytes piece) {
+    Blob *lent = exchange->lent;
+    if (!lent || piece.data != lent->data)
+        return blob_new(piece);
+    exchange->lent = NULL;
+    lent->size = piece.size;
+    return lent;
+}
+
 Status exchange_send(Task *task, Exchange *exchange, unsigned status, Bytes piece,
                      ReplyState state) {
-    Blob *blob = blob_new(piece);
+    Blob *blob = blob_of_piece(exchange, piece);
     NEED(task, blob);
     SCOPED_LOCK(&exchange->mutex);
     while (exchange->waiting && !exchange->closed)

@@ -33,7 +33,8 @@ typedef struct Exchange {
     void *context;
     Control control;   /* stopped when the client leaves or the server stops */
     FieldList headers; /* of the reply; add to them before it starts */
-    Inbox kept;        /* the worker's own */
+    Inbox kept;        /* the worker's own, like the next */
+    Blob *lent;
 
     /* Under the mutex. */
     pthread_mutex_t mutex;
@@ -79,6 +80,9 @@ Status exchange_refuse_size(Task *task, const Exchange *exchange);
 
 /* Copies the value, but not the name. It replaces an earlier header of that name. */
 Status exchange_add_header(Task *task, Exchange *exchange, const char *name, const char *value);
+
+/* Room for a piece, which exchange_send then takes without a copy. It lasts until the next call. */
+Status exchange_lend(Task *task, Exchange *exchange, size_t size, char **room);
 
 /* Sends a piece of the reply, waiting for room unless it is the first. */
 Status exchange_send(Task *task, Exchange *exchange, unsigned status, Bytes piece,

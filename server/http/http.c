@@ -9,6 +9,7 @@
 
 enum {
     CONNECTION_BYTES = 64 << 10, /* more slows small requests, and less slows uploads */
+    RUNS_A_TURN = 8,
     SWEEP_MILLISECONDS = 100,
     GRACE_SECONDS = 5,
 };
@@ -56,11 +57,22 @@ static void on_next_run(uv_timer_t *timer) {
     run(timer->data);
 }
 
+/* Whether it wants another run, and how soon. One run sends at most a chunk to each connection, so
+ * a few follow each other before the loop goes round. */
+static bool run_daemon(Http *http, MHD_UNSIGNED_LONG_LONG *milliseconds) {
+    for (int runs = 1;; runs++) {
+        MHD_run(http->daemon);
+        if (MHD_get_timeout(http->daemon, milliseconds) == MHD_NO)
+            return false;
+        if (*milliseconds > 0 || runs == RUNS_A_TURN)
+            return true;
+    }
+}
+
 static void run(Http *http) {
     http->due = false;
-    MHD_run(http->daemon);
     MHD_UNSIGNED_LONG_LONG milliseconds;
-    if (MHD_get_timeout(http->daemon, &milliseconds) == MHD_NO) {
+    if (!run_daemon(http, &milliseconds)) {
         uv_timer_stop(&http->next_run);
     } else if (milliseconds > 0) {
         uv_timer_start(&http->next_run, on_next_run, milliseconds, 0);

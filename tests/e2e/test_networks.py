@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import math
 
 import numpy as np
@@ -282,6 +283,15 @@ def test_samples_are_seeded_and_follow_the_network(api, truth):
     for axis, column in enumerate(zip(*rows, strict=True)):
         shares = [column.count(state) / len(rows) for state in TRUTH.states[NAMES[axis]]]
         assert shares == pytest.approx(marginal(cells, axis), abs=0.01)
+
+
+def test_a_sample_of_many_pieces_arrives_whole(api, truth):
+    longer, shorter = (api.post(f"{truth}/sample", {"rows": rows}) for rows in (200001, 100000))
+    assert len(longer) == 18 * 200001 + longer.index("\n") + 1
+    assert longer.startswith(shorter)
+    assert set(longer.splitlines()[1:]) <= {
+        ",".join(states) for states in itertools.product(*map(TRUTH.states.get, NAMES))
+    }
 
 
 def test_a_network_outlives_a_restart_and_its_dataset(daemon):
