@@ -131,8 +131,19 @@ static Status check_origins(Task *task, const char *origins) {
     return STATUS_OK;
 }
 
+/* 0 if there is none. libuv knows the limit of a cgroup v2 container only from 1.45. */
+static uint64_t container_bytes(void) {
+    char limit[32] = "";
+    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
+    if (!file)
+        return uv_get_constrained_memory();
+    uint64_t bytes = fgets(limit, sizeof limit, file) ? strtoull(limit, NULL, 10) : 0;
+    fclose(file);
+    return bytes;
+}
+
 static unsigned default_mebibytes(void) {
-    uint64_t total = uv_get_total_memory(), allowed = uv_get_constrained_memory();
+    uint64_t total = uv_get_total_memory(), allowed = container_bytes();
     return (unsigned)((allowed && allowed < total ? allowed : total) / 4 / MEBIBYTE);
 }
 

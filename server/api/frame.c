@@ -1,5 +1,6 @@
 #include "server/api/frame.h"
 
+#include <malloc.h>
 #include <stdio.h>
 
 #include "server/api/body.h"
@@ -171,6 +172,7 @@ static Status answer(Visit *visit, Call *call, Body *body) {
 void visit_serve(void *context) {
     Visit *visit = context;
     Exchange *exchange = visit->exchange;
+    bool uploads = visit->lane == LANE_TRANSFER && visit->match.route->write;
     Frame frame;
     Body body = {0};
     frame_open(&frame, visit->api, visit->match.route, &exchange->request);
@@ -192,4 +194,7 @@ void visit_serve(void *context) {
     body_close(&body);
     frame_close(&frame);
     exchange_release(exchange);
+    /* An upload leaves its buffers free between the rows that stay. */
+    if (uploads)
+        malloc_trim(0);
 }

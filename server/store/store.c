@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -143,6 +144,17 @@ void read_end(Read *read) {
     read->db = NULL;
 }
 
+static Status sync_with_folder(Task *task, int file, const char *path) {
+    Text copy = {0};
+    TRY(text_append(task, &copy, bytes_of(path)));
+    int folder = open(dirname(copy.items), O_RDONLY | O_CLOEXEC);
+    bool synced = folder >= 0 && fsync(file) == 0 && fsync(folder) == 0;
+    Status status = synced ? STATUS_OK : FAIL(task, STORAGE, "%s.", strerror(errno));
+    if (folder >= 0)
+        close(folder);
+    return status;
+}
+
 Status store_back_up(Task *task, const char *path, const char *copy) {
     int file = open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0)
@@ -152,9 +164,9 @@ Status store_back_up(Task *task, const char *path, const char *copy) {
     if (status == STATUS_OK)
         status = db_run(task, db, "VACUUM INTO ?", ARGS(db_text(copy)));
     db_close(db);
-    /* VACUUM INTO does not sync what it writes. */
-    if (status == STATUS_OK && fsync(file) != 0)
-        status = FAIL(task, STORAGE, "%s.", strerror(errno));
+    /* VACUUM INTO syncs neither what it writes nor the folder. */
+    if (status == STATUS_OK)
+        status = sync_with_folder(task, file, copy);
     close(file);
     if (status != STATUS_OK) {
         error_prefix(task->error, "Cannot back up %s. ", path);
