@@ -4,8 +4,9 @@ enum {
     WORTHWHILE_VARIABLES = 200,
     MOST_CELLS = 1 << 26,
     DISTRICT_CHILDREN = 12,
-    DISTRICT_VARIABLES = 64, /* or more, where the children's parents and children need it */
+    DISTRICT_VARIABLES = 64, /* or more, where the children need them */
     FAVOURITES = 32,
+    SURE_FAVOURITES = 4, /* these join even a full district */
 };
 
 typedef struct {
@@ -99,7 +100,8 @@ static Residents gather_residents(const Survey *survey) {
 }
 
 static Status invite(Task *task, const Favourites *favourites, uint32_t rank, NodeSet *nodes) {
-    bool wanted = rank < favourites->count && nodes->count < DISTRICT_VARIABLES;
+    bool wanted =
+        rank < favourites->count && (rank < SURE_FAVOURITES || nodes->count < DISTRICT_VARIABLES);
     return wanted ? node_set_add(task, nodes, favourites->nodes[rank]) : STATUS_OK;
 }
 
