@@ -73,23 +73,55 @@ static void tally_bands(const Extender *extender, const uint32_t *rows, size_t s
                                           counts + band * BAND_SLOTS);
 }
 
-/* Weighted rows are tallied once for each bit of their weights. */
+/* Copies the rows whose weight has the bit, and returns how many they are. */
+static size_t keep_layer(const uint32_t *rows, const uint64_t *weights, size_t size, unsigned bit,
+                         uint32_t *restrict layer) {
+    size_t kept = 0, i = 0;
+    for (; i + BATCH_ROWS <= size; i += BATCH_ROWS) {
+        uint32_t batch[BATCH_ROWS], wanted = 0;
+        UNROLL for (size_t j = 0; j < BATCH_ROWS; j++) {
+            batch[j] = rows[i + j];
+            wanted |= (uint32_t)(weights[i + j] >> bit & 1) << j;
+        }
+        UNROLL for (size_t j = 0; j < BATCH_ROWS; j++) {
+            layer[kept] = batch[j];
+            kept += wanted >> j & 1;
+        }
+    }
+    for (; i < size; i++) {
+        layer[kept] = rows[i];
+        kept += weights[i] >> bit & 1;
+    }
+    return kept;
+}
+
+/* Weighted rows are tallied once for each bit that any of their weights has. */
+static void tally_weighted(const Extender *extender, const uint32_t *rows, size_t size,
+                           uint64_t *counts) {
+    uint64_t weights[TALLY_BLOCK_ROWS], any = 0, all = UINT64_MAX;
+    for (size_t i = 0; i < size; i++) {
+        any |= weights[i] = extender->counter->view->weights[rows[i]];
+        all &= weights[i];
+    }
+    for (; any; any &= any - 1) {
+        unsigned bit = (unsigned)__builtin_ctzll(any);
+        if (all >> bit & 1) {
+            tally_bands(extender, rows, size, bit, counts);
+            continue;
+        }
+        uint32_t layer[TALLY_BLOCK_ROWS];
+        tally_bands(extender, layer, keep_layer(rows, weights, size, bit, layer), bit, counts);
+    }
+}
+
 static void add_tallies(const Extender *extender, const uint32_t *rows, size_t size,
                         uint64_t *counts) {
-    const Counter *counter = extender->counter;
     for (size_t first = 0; first < size; first += TALLY_BLOCK_ROWS) {
         size_t count = smaller(size - first, TALLY_BLOCK_ROWS);
-        if (!counter->weight_bit_count)
+        if (extender->counter->weight_bit_count)
+            tally_weighted(extender, rows + first, count, counts);
+        else
             tally_bands(extender, rows + first, count, 0, counts);
-        for (unsigned bit = 0; bit < counter->weight_bit_count; bit++) {
-            uint32_t layer[TALLY_BLOCK_ROWS];
-            size_t kept = 0;
-            for (size_t i = first; i < first + count; i++) {
-                layer[kept] = rows[i];
-                kept += counter->view->weights[rows[i]] >> bit & 1;
-            }
-            tally_bands(extender, layer, kept, bit, counts);
-        }
     }
 }
 

@@ -27,13 +27,20 @@ typedef struct {
     LIST(const GammaTable *) tables;
 } Builder;
 
-/* Stirling's series, which is good to 1e-9 past the shortest table. */
+/* Stirling's series, which is good to 1e-8 past the shortest table. The strengths share one
+ * logarithm, since log(n + prior) = log n + 2 atanh(prior / (2 n + prior)). */
 void gamma_add_large(Lanes *sum, const GammaTable *table, uint64_t n) {
+    double count = (double)n, log_count = log(count), values[ADAPTIVE_STRENGTHS];
     for (int lane = 0; lane < ADAPTIVE_STRENGTHS; lane++) {
-        double x = table->priors[lane] + (double)n;
-        double value = (x - 0.5) * log(x) - x + 1 / (12 * x) + table->offsets[lane];
-        (*sum)[lane] += (int64_t)(value * table->unit);
+        double x = table->priors[lane] + count;
+        double u = table->priors[lane] / (x + count), v = u * u;
+        double series = 1 + v * (1.0 / 3 + v * (1.0 / 5)) +
+                        v * v * v * (1.0 / 7 + v * (1.0 / 9 + v * (1.0 / 11)));
+        values[lane] =
+            (x - 0.5) * (log_count + 2 * u * series) - x + 1 / (12 * x) + table->offsets[lane];
     }
+    for (int lane = 0; lane < ADAPTIVE_STRENGTHS; lane++)
+        (*sum)[lane] += (int64_t)(values[lane] * table->unit);
 }
 
 static Status table_fill(Task *task, GammaTable *table) {

@@ -20,13 +20,32 @@ Score score_from_double(double value) {
     return fabs(units) < 0x1p62 ? llrint(units) : (Score)units;
 }
 
-/* log n in units of 2^-LOG_BITS. Only the mantissa's logarithm, which is small, is rounded. */
+static uint64_t high_product(uint64_t a, uint64_t b) {
+    return (uint64_t)((__uint128_t)a * b >> 64);
+}
+
+/* atanh s, for s up to 1/5, both in units of 2^-LOG_BITS. The series' first two terms need whole
+ * numbers, and a double holds the rest. */
+static uint64_t precise_atanh(uint64_t s) {
+    static const double inverses[] = {1.0 / 5,  1.0 / 7,  1.0 / 9,  1.0 / 11, 1.0 / 13, 1.0 / 15,
+                                      1.0 / 17, 1.0 / 19, 1.0 / 21, 1.0 / 23, 1.0 / 25, 1.0 / 27};
+    uint64_t square = high_product(s, s), cube = high_product(s, square); /* 2^-68 and 2^-70 */
+    double v = (double)(int64_t)(square / 2) * 0x1p-67, rest = 0;
+    for (size_t i = COUNT_OF(inverses); i > 0; i -= 2)
+        rest = rest * (v * v) + (inverses[i - 2] + inverses[i - 1] * v);
+    return s + (cube + 24) / 48 +
+           (uint64_t)(int64_t)((double)(int64_t)(cube / 16) * v * rest + 0.5);
+}
+
+/* log n in units of 2^-LOG_BITS. With p a power of two near n, it is
+ * log p + 2 atanh((n - p) / (n + p)). */
 static Score precise_log(uint64_t n) {
-    const Score log_two = (Score)2 << 64 | 0xC5C85FDF473DE6AF;
+    const Score log_two = (Score)0x2C5 << 64 | 0xC85FDF473DE6AF28; /* with 8 more bits */
     int exponent = 63 - __builtin_clzll(n + n / 3);
-    long double mantissa = (long double)n / (long double)(UINT64_C(1) << exponent);
-    long double units = log1pl(mantissa - 1) * 0x1p64L;
-    return exponent * log_two + (Score)llrintl(units) * (1 << (LOG_BITS - 64));
+    uint64_t power = UINT64_C(1) << exponent, distance = n < power ? power - n : n - power;
+    __uint128_t scaled = ((__uint128_t)distance << LOG_BITS) + (n + power) / 2;
+    Score rest = 2 * (Score)precise_atanh((uint64_t)(scaled / (n + power)));
+    return ((exponent * log_two + 128) >> 8) + (n < power ? -rest : rest);
 }
 
 static Score n_log_n(uint64_t n) {
