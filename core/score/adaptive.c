@@ -6,7 +6,6 @@ enum {
     TILE_CELLS = 16
 };
 
-
 const ScoreRule score_adaptive = {"adaptive"};
 
 /* One of a family's two sums: over its cells, or over the states of its parents. */
@@ -64,7 +63,7 @@ Status adaptive_family(Task *task, Scorer *scorer, Node child, const NodeSet *pa
 /* A cell of a set, with the counts of every variable's states within it. */
 typedef struct {
     const Lanes *known;
- const uint64_t *counts;
+    const uint64_t *counts;
     uint64_t total;
 } Cell;
 
@@ -85,7 +84,8 @@ split_small(const Cell *cells, size_t count, size_t first_slot, size_t slots, La
 }
 
 /* The usual numbers of states get loops of their own. */
-static void split_small_cells(const Scorer *scorer, const Cell *cells, size_t count, Lanes *sums) {
+static inline __attribute__((always_inline)) void
+split_by_states(const Scorer *scorer, const Cell *cells, size_t count, Lanes *sums) {
     for (Node x = 0; x < scorer->view->names.count; x++) {
         size_t first_slot = scorer->extender.first_slots[x];
         size_t slots = slots_of(&scorer->view->variables[x]);
@@ -98,6 +98,24 @@ static void split_small_cells(const Scorer *scorer, const Cell *cells, size_t co
         else
             split_small(cells, count, first_slot, slots, &sums[x]);
     }
+}
+
+#if defined(__x86_64__)
+/* The same code, with all four lanes in one register. */
+__attribute__((target("avx2"))) static void
+split_by_states_avx2(const Scorer *scorer, const Cell *cells, size_t count, Lanes *sums) {
+    split_by_states(scorer, cells, count, sums);
+}
+#endif
+
+static void split_small_cells(const Scorer *scorer, const Cell *cells, size_t count, Lanes *sums) {
+#if defined(__x86_64__)
+    if (scorer->counter->kernels != kernels_for(CPU_PLAIN)) {
+        split_by_states_avx2(scorer, cells, count, sums);
+        return;
+    }
+#endif
+    split_by_states(scorer, cells, count, sums);
 }
 
 static void split_large_cell(const Scorer *scorer, const GammaTable *table, const uint64_t *counts,
@@ -129,7 +147,8 @@ static Status side_extend(Task *task, Scorer *scorer, const Side *side, Node new
     Lanes singles = {0}; /* a cell of one row stays one row, whatever splits it */
     for (size_t i = 0; i < partition.count; i++) {
         if (!whole && i % slice == 0)
-            TRY(extend_parts(task, &scorer->extender, partition.parts + i, smaller(slice, partition.count - i), sliced));
+            TRY(extend_parts(task, &scorer->extender, partition.parts + i,
+                             smaller(slice, partition.count - i), sliced));
         const uint64_t *counts = whole ? whole + i * width : sliced + i % slice * width;
         const GammaTable *table = table_for(side, order, partition.states, i);
         uint64_t total = partition.parts[i].count;
@@ -188,15 +207,16 @@ Status adaptive_additions(Task *task, Scorer *scorer, Node child, const NodeSet 
 Status adaptive_removals(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
                          Score *scores) {
     ArenaMark mark = arena_mark(task->arena);
-    
+
     Score *additions;
-ALLOC_RAW(task, additions, scorer->view->names.count);
-for (size_t i = 0; i < parents->count; i++) { NodeSet others = {0};
+    ALLOC_RAW(task, additions, scorer->view->names.count);
+    for (size_t i = 0; i < parents->count; i++) {
+        NodeSet others = {0};
         TRY(node_set_copy(task, parents, &others));
         node_set_remove(&others, parents->items[i]);
-        
-TRY(adaptive_additions(task, scorer, child, &others, additions));
-scores[i] = additions[child];
+
+        TRY(adaptive_additions(task, scorer, child, &others, additions));
+        scores[i] = additions[child];
     }
     arena_rewind(task->arena, mark);
     return STATUS_OK;
