@@ -5,13 +5,21 @@
 #include "core/learn/patterns.h"
 
 enum {
+    SHORT_TABLE_ROWS = 2500,
     SAMPLE_ROWS = 1 << 14,
     SAMPLED_FROM = 1 << 16,
     SKETCH_MOST_PARENTS = 5,
 };
 
-/* The adaptive score is several times dearer than the others, and has fewer local optima. */
-static const double ADAPTIVE_EFFORT = 0.25, AFTER_SAMPLE_EFFORT = 0.25;
+/* The adaptive score is several times dearer than the others, and has fewer local optima. So
+ * has a short table, whose families are small. */
+static const double ADAPTIVE_EFFORT = 0.25, SHORT_TABLE_EFFORT = 0.5, AFTER_SAMPLE_EFFORT = 0.25;
+
+static double usual_effort(const LearnProblem *problem) {
+    if (problem->score.rule == &score_adaptive)
+        return ADAPTIVE_EFFORT;
+    return problem->view->total < SHORT_TABLE_ROWS ? SHORT_TABLE_EFFORT : 1;
+}
 
 /* Shakes within districts, then settles among all variables, in case a parent was no candidate. */
 static Status search_by_districts(Task *task, const Objective *objective, OrderSearch settings,
@@ -36,8 +44,7 @@ static Status search_orders(Task *task, const LearnProblem *problem, double look
     SCOPED_ARENA arena = {0};
     Task own = task_using(task, &arena);
     Objective objective = {.knowledge = problem->knowledge};
-    double effort =
-        problem->effort * (problem->score.rule == &score_adaptive ? ADAPTIVE_EFFORT : 1);
+    double effort = problem->effort * usual_effort(problem);
     OrderSearch settings = {problem->seed, effort, lookahead, problem->start};
     Optima optima;
     TRY(scorer_new(&own, problem->view, problem->score, &objective.scorer));
