@@ -222,7 +222,7 @@ static Network odd_network(Random *random) {
         const char **states = TEST_ARRAY(const char *, 4);
         names[v] = odd_text(random, ends[v]);
         for (size_t state = 0; state < 4; state++)
-            states[state] = odd_text(random, state ? ends[state] : "");
+            states[state] = odd_text(random, state || !v ? ends[state] : ""); /* cuts bar numbers */
         variables[v] = (Variable){network_states(&network, v), states, v ? NULL : cuts};
         network.tables[v]->experience = TEST_ARRAY(double, network.tables[v]->rows);
         for (size_t row = 0; row < network.tables[v]->rows; row++)
