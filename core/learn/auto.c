@@ -21,25 +21,6 @@ static double usual_effort(const LearnProblem *problem) {
     return problem->view->total < SHORT_TABLE_ROWS ? SHORT_TABLE_EFFORT : 1;
 }
 
-/* Shakes within districts, then settles among all variables, in case a parent was no candidate. */
-static Status search_by_districts(Task *task, const Objective *objective, OrderSearch settings,
-                                  Optima *optima) {
-    const Knowledge *knowledge = objective->knowledge;
-    Districts *districts = NULL;
-    Status status =
-        districts_new(task, objective->scorer, knowledge,
-                      settings.start ? settings.start : &knowledge->required, &districts);
-    settings.districts = districts;
-    if (status == STATUS_OK)
-        status = order_search(task, objective, settings, optima);
-    districts_free(districts);
-    TRY(status);
-    Task last = *task;
-    last.quiet = true;
-    return order_search(&last, objective,
-                        (OrderSearch){settings.seed, .start = &optima->items[0].dag}, optima);
-}
-
 static Status search_orders(Task *task, const LearnProblem *problem, double lookahead, Graph *dag) {
     SCOPED_ARENA arena = {0};
     Task own = task_using(task, &arena);
@@ -48,9 +29,7 @@ static Status search_orders(Task *task, const LearnProblem *problem, double look
     OrderSearch settings = {problem->seed, effort, lookahead, problem->start};
     Optima optima;
     TRY(scorer_new(&own, problem->view, problem->score, &objective.scorer));
-    Status status = districts_suit(problem->view)
-                        ? search_by_districts(&own, &objective, settings, &optima)
-                        : order_search(&own, &objective, settings, &optima);
+    Status status = order_search_pruned(&own, &objective, settings, &optima);
     scorer_free(objective.scorer);
     return status == STATUS_OK ? graph_copy(task, &optima.items[0].dag, dag) : status;
 }

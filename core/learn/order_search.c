@@ -245,3 +245,25 @@ Status order_search(Task *task, const Objective *objective, OrderSearch settings
     families_free(run.families);
     return status;
 }
+
+Status order_search_pruned(Task *task, const Objective *objective, OrderSearch settings,
+                           Optima *optima) {
+    if (!districts_suit(objective_view(objective)))
+        return order_search(task, objective, settings, optima);
+    const Knowledge *knowledge = objective->knowledge;
+    Districts *districts = NULL;
+    Status status =
+        districts_new(task, objective->scorer, knowledge,
+                      settings.start ? settings.start : &knowledge->required, &districts);
+    settings.districts = districts;
+    if (status == STATUS_OK)
+        status = order_search(task, objective, settings, optima);
+    districts_free(districts);
+    TRY(status);
+    Task last = *task;
+    last.quiet = true;
+    return order_search(
+        &last, objective,
+        (OrderSearch){settings.seed, .start = &optima->items[0].dag, .keep = settings.keep},
+        optima);
+}

@@ -20,3 +20,8 @@ typedef LIST(ScoredDag) Optima;
  * does not depend on the threads. It is bounded too, so where the best families are huge the
  * results may fall short of local optima. */
 Status order_search(Task *task, const Objective *objective, OrderSearch settings, Optima *optima);
+
+/* As order_search. On a wide table it shakes within districts, and then settles among all
+ * variables, in case a parent was no candidate. */
+Status order_search_pruned(Task *task, const Objective *objective, OrderSearch settings,
+                           Optima *optima);

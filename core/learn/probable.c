@@ -18,6 +18,9 @@ enum {
     LEAST_SAMPLE = 100,
 };
 
+/* Shakes grow with the variables, and so does the cost of each. */
+static const double WIDE_EFFORT = 0.25;
+
 /* What a recipe becomes for the searches. */
 typedef struct {
     View view;
@@ -85,7 +88,9 @@ static Status find_optima(Task *task, const Setting *setting, OrderSearch search
     early.quiet = true;
     TRY(learn_sketch(&early, &rough));
     search.start = rough.start;
-    return order_search(task, &setting->objective, search, optima);
+    if (districts_suit(&setting->view))
+        search.effort *= WIDE_EFFORT;
+    return order_search_pruned(task, &setting->objective, search, optima);
 }
 
 static Status rank(Task *task, const CandidateRecipe *recipe, const Setting *setting,
