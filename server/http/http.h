@@ -25,7 +25,7 @@ typedef struct {
 } HttpOptions;
 
 /* On failure, `*http` may still need http_free. */
-Status http_start(Task *task, uv_loop_t *loop, const HttpOptions *options, Http **http);
+Status http_start(Task *task, uv_loop_t *loop, const HttpOptions *options, Http **result);
 unsigned http_port(const Http *http);
 size_t http_open_exchanges(const Http *http);
 
