@@ -24,7 +24,7 @@ typedef struct {
     HttpHandler handler;
 } HttpOptions;
 
-/* On failure, `*http` may still need http_free. */
+/* On failure, `*result` may still need http_free. */
 Status http_start(Task *task, uv_loop_t *loop, const HttpOptions *options, Http **result);
 unsigned http_port(const Http *http);
 size_t http_open_exchanges(const Http *http);
