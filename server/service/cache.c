@@ -137,12 +137,6 @@ Status cache_lease(Task *task, Cache *cache, const Kind *kind, const char *id, L
     return status;
 }
 
-Lease lease_share(const Lease *lease) {
-    SCOPED_LOCK(&lease->entry->cache->mutex);
-    lease->entry->leases++;
-    return *lease;
-}
-
 void lease_report_bytes(const Lease *lease, size_t bytes) {
     SCOPED_LOCK(&lease->entry->cache->mutex);
     set_weight(lease->entry->cache, lease->entry, bytes);

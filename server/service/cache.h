@@ -19,7 +19,8 @@ typedef struct {
     Status (*load)(Task *task, Service *service, const char *id, void **object);
     void (*free)(void *object);
 
-    /* Asked after the load and when the last lease ends, while no other thread can reach the object. */
+    /* Asked after the load and when the last lease ends, while no other thread can reach the
+     * object. */
     size_t (*bytes)(const void *object);
 } Kind;
 
@@ -32,9 +33,6 @@ typedef struct {
 Status cache_lease(Task *task, Cache *cache, const Kind *kind, const char *id, Lease *lease);
 void lease_end(Lease *lease);
 #define SCOPED_LEASE __attribute__((cleanup(lease_end))) Lease
-
-/* A second lease on the same object. */
-Lease lease_share(const Lease *lease);
 
 /* For an object that grows while another keeps a lease on it, so that `bytes` is not asked. */
 void lease_report_bytes(const Lease *lease, size_t bytes);

@@ -189,10 +189,6 @@ Status dataset_hold_memory(Task *task, Dataset *dataset, Hold *hold) {
     }
 }
 
-const char *dataset_id(const Dataset *dataset) {
-    return dataset->id.text;
-}
-
 int64_t dataset_created(const Dataset *dataset) {
     return dataset->created;
 }

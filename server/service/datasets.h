@@ -33,8 +33,6 @@ static inline void dataset_end_scope(Dataset **dataset) {
 /* `SCOPED_DATASET *dataset = NULL;` is released with its block. */
 #define SCOPED_DATASET __attribute__((cleanup(dataset_end_scope))) Dataset
 
-const char *dataset_id(const Dataset *dataset);
-
 /* O(1). */
 DatasetStamp dataset_stamp(Dataset *dataset);
 

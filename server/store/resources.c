@@ -72,8 +72,3 @@ Status resource_insert_use(Task *task, Db *db, int64_t user, int64_t used) {
     return db_run(task, db, "INSERT INTO uses VALUES (?, ?) ON CONFLICT DO NOTHING",
                   ARGS(db_int(user), db_int(used)));
 }
-
-Status resource_delete_use(Task *task, Db *db, int64_t user, int64_t used) {
-    return db_run(task, db, "DELETE FROM uses WHERE user = ? AND used = ?",
-                  ARGS(db_int(user), db_int(used)));
-}

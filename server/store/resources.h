@@ -26,4 +26,3 @@ Status resources_select_page(Task *task, Db *db, const char *kind, int64_t after
 Status resource_delete(Task *task, Db *db, const char *kind, const char *id);
 
 Status resource_insert_use(Task *task, Db *db, int64_t user, int64_t used);
-Status resource_delete_use(Task *task, Db *db, int64_t user, int64_t used);
