@@ -3,6 +3,7 @@
 import statistics
 from typing import Any
 
+from bench.learn_runs import arcs_of
 from harness.client import Client
 from harness.daemon import Daemon
 from harness.networks import load_network
@@ -14,16 +15,10 @@ LARGE, TENTH = "link", "hepar2"
 REPEATS = 101
 
 
-def arcs(graph: dict[str, Any]) -> set[tuple[str, str]]:
-    """As bnlearn lists them: an undirected edge goes both ways."""
-    forward = {(u, v) for u, v in graph["directed"] + graph["undirected"]}
-    return forward | {(v, u) for u, v in graph["undirected"]}
-
-
 def measure(api: Client, dag: dict[str, Any], peer: dict[str, Any]) -> tuple[dict[str, float], str]:
     """Each tool's median seconds, and the size of the class."""
     pog = api.post("/v1/graphs/pog", {"graph": dag})["pog"]
-    if arcs(pog) != {(u, v) for u, v in peer["arcs"]}:
+    if arcs_of(pog) != {(u, v) for u, v in peer["arcs"]}:
         raise SystemExit("The pog differs from bnlearn's.")
     calls = {
         "the pog": ("/v1/graphs/pog", {"graph": dag}),

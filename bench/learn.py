@@ -15,11 +15,10 @@ import numpy as np
 
 from bench.learn_runs import RESAMPLES, Bench, Case, Run
 from harness.daemon import Daemon
-from harness.report import arguments, print_table, print_targets
+from harness.report import Target, arguments, print_table, print_targets
 
 Runs = dict[str, Run]
 Results = dict[Case, Runs]
-Target = tuple[str, str, str, bool]
 
 USUAL = [
     Case("child", 5_000),

@@ -17,9 +17,8 @@ from urllib.parse import urlsplit
 from harness.client import Client
 from harness.daemon import Daemon
 from harness.networks import Network, Sample, load_network
-from harness.report import arguments, duration, print_table, print_targets
+from harness.report import Target, arguments, duration, print_table, print_targets
 
-Target = tuple[str, str, str, bool]
 SESSION = "/v1/sessions/s"
 
 SCRIPT = """

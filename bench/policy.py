@@ -15,9 +15,8 @@ from bench.rivals import FINDINGS, Game, Trial, disputed_links
 from harness.client import Client
 from harness.daemon import Daemon
 from harness.networks import Network, load_network
-from harness.report import arguments, duration, print_table, print_targets
+from harness.report import Target, arguments, duration, print_table, print_targets
 
-Target = tuple[str, str, str, bool]
 PRICE = 0.01
 RELIABILITIES = (0.8, 0.9, 0.99, 1.0)
 SEED = 7100

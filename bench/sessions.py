@@ -16,10 +16,9 @@ from harness.client import Client
 from harness.daemon import Daemon
 from harness.networks import Network, Sample, load_network
 from harness.peers import run_peer
-from harness.report import arguments, duration, print_targets
+from harness.report import Target, arguments, duration, print_targets
 
 Dag = frozenset[tuple[str, str]]
-Target = tuple[str, str, str, bool]
 FIRST_SEED = 7000
 
 

@@ -4,6 +4,9 @@ import argparse
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+# What was measured, the target, the result, and whether that meets it.
+Target = tuple[str, str, str, bool]
+
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -22,7 +25,6 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
-def print_targets(rows: Iterable[tuple[str, str, str, bool]]) -> None:
-    """Each row is what was measured, the target, the result, and whether that meets it."""
+def print_targets(rows: Iterable[Target]) -> None:
     lines = ((*words, "met" if met else "**missed**") for *words, met in rows)
     print_table("Targets", ["", "target", "result", ""], lines)
