@@ -1,7 +1,7 @@
 /* The tokens of BIF and NET files, and what else their readers share. */
 #pragma once
 
-#include "core/network/sketch.h"
+#include "core/format/sketch.h"
 
 typedef enum {
     TOKEN_END,

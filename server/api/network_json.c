@@ -1,6 +1,6 @@
 #include "server/api/network_json.h"
 
-#include "core/network/sketch.h"
+#include "core/format/sketch.h"
 #include "server/api/graph_json.h"
 #include "server/api/json_text.h"
 

@@ -1,7 +1,7 @@
 /* /v1/networks */
 #include "core/format/network_file.h"
+#include "core/format/network_sample.h"
 #include "core/network/observations.h"
-#include "core/network/sample.h"
 #include "core/table/spelling.h"
 #include "server/api/graph_json.h"
 #include "server/api/graph_reply.h"

@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "core/count/cpu.h"
+#include "core/format/network_sample.h"
 #include "core/network/fit.h"
 #include "core/network/observations.h"
-#include "core/network/sample.h"
 #include "tests/support/harness.h"
 #include "tests/support/networks.h"
 #include "tests/support/tables.h"

@@ -1,4 +1,4 @@
-#include "core/network/sketch.h"
+#include "core/format/sketch.h"
 
 #include <math.h>
 

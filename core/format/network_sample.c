@@ -1,7 +1,7 @@
 /* Neighbouring columns form groups, and the text of each combination of a group's states is made
  * beforehand. A row is then a few copies, and one thread makes text faster than a socket takes it.
  */
-#include "core/network/sample.h"
+#include "core/format/network_sample.h"
 
 #include "core/format/csv_field.h"
 #include "core/network/draw.h"
