@@ -5,13 +5,14 @@ import os
 import resource
 import sys
 import time
+from typing import Any
 
 import pyagrum as gum
 
 MOST_BYTES = 4 << 30
 
 
-def tables(path):
+def tables(path: str) -> dict[str, dict]:
     """Each table's axes, slowest first, and its cells."""
     network = gum.loadBN(path)
     found = {}
@@ -26,7 +27,7 @@ def tables(path):
     return found
 
 
-def infer(engine, names, case):
+def infer(engine: Any, names: set[str], case: dict[str, str]) -> tuple[float, dict]:
     began = time.perf_counter()
     engine.setEvidence(case)
     engine.makeInference()
@@ -35,7 +36,7 @@ def infer(engine, names, case):
     return seconds, {name: table.tolist() for name, table in posteriors.items()}
 
 
-def marginals(path, cases):
+def marginals(path: str, cases: list[dict[str, str]]) -> dict:
     """One engine serves all cases. The time is that of its best number of threads."""
     network = gum.loadBN(path)
     runs = []
