@@ -19,6 +19,3 @@ Status row_pool_draw(Task *task, const RowPool *pool, Random *random, View *resa
 
 /* The view with each distinct row once, weighted, where that is quicker to count; else as it is. */
 Status view_merge_repeats(Task *task, const View *view, View *merged);
-
-/* The successes in `trials` trials, in O(log log trials). */
-uint64_t random_binomial(Random *random, uint64_t trials, double chance);
