@@ -26,7 +26,8 @@ static void add_pair_distance(uint32_t count, const uint8_t *links, Weighted bel
                               double *losses) {
     double mass[ANSWER_COUNT] = {0};
     for (uint32_t i = 0; i < belief.count; i++)
-        mass[links[member(belief, i)]] += belief.weights[i];
+        for (int link = 0; link < ANSWER_COUNT; link++)
+            mass[link] += weight_if(links[member(belief, i)], link, belief.weights[i]);
     double others[ANSWER_COUNT] = {mass[1] + mass[2], mass[0] + mass[2], mass[0] + mass[1]};
     for (uint32_t j = 0; j < count; j++)
         losses[j] += others[links[j]];

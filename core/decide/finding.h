@@ -20,6 +20,13 @@ enum {
 /* "absent", "forward", "backward", "present" and "unknown", by Finding. */
 extern const char *const finding_names[FINDING_COUNT];
 
+/* `weight` if the two links are the same, else 0. Adding it to the sum of every link keeps the sums
+ * in registers, where one picked by an index would wait on memory. */
+static inline double weight_if(int held, int link, double weight) {
+    static const double same[ANSWER_COUNT][ANSWER_COUNT] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    return same[held][link] * weight;
+}
+
 /* The same finding with the ends of its pair swapped. */
 Finding finding_reversed(Finding finding);
 

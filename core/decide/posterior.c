@@ -56,12 +56,12 @@ void posterior_combine(uint32_t count, const double *log_weights, const Score *r
 static PairBelief pair_belief(const uint8_t *holds, const double *posterior,
                               const uint32_t *support, uint32_t count) {
     PairBelief belief = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        double probability = posterior[support[i]];
-        uint8_t held = holds[support[i]];
-        belief.mass[held] += probability;
-        belief.best[held] = probability > belief.best[held] ? probability : belief.best[held];
-    }
+    for (uint32_t i = 0; i < count; i++)
+        for (int link = 0; link < ANSWER_COUNT; link++) {
+            double share = weight_if(holds[support[i]], link, posterior[support[i]]);
+            belief.mass[link] += share;
+            belief.best[link] = share > belief.best[link] ? share : belief.best[link];
+        }
     /* Dividing by their own sum keeps rounding from taking a share past 1. */
     double total = belief.mass[0] + belief.mass[1] + belief.mass[2];
     for (int held = 0; held < ANSWER_COUNT; held++)

@@ -74,7 +74,8 @@ static Status list_questions(Task *task, const Situation *situation, Focus *focu
         Question question = {pair, situation->open[pair], focus->problem->costs[pair]};
         const uint8_t *links = holds_of_pair(&focus->holds, pair);
         for (uint32_t i = 0; i < focus->belief.count; i++)
-            question.mass[links[i]] += focus->belief.weights[i];
+            for (int link = 0; link < ANSWER_COUNT; link++)
+                question.mass[link] += weight_if(links[i], link, focus->belief.weights[i]);
         if (ranked || question_doubt(&question) > 0) {
             focus->questions[focus->question_count++] = question;
             focus->open += question.open;
