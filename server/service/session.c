@@ -50,7 +50,9 @@ static size_t session_bytes(const void *object) {
     const Footing *footing = &session->footing;
     return sizeof *session + session->arena.bytes + session->log_arena.bytes +
            session->state_arena.bytes + session->heard.arena.bytes + footing->arena.bytes +
-           footing->memo.arena.bytes + footing->judge.likelihood.arena.bytes;
+           footing->memo.arena.bytes + footing->edges_arena.bytes + footing->judge.arena.bytes +
+           footing->judge.likelihood.arena.bytes + session->challenger_arena.bytes +
+           session->heard.challenge.arena.bytes;
 }
 
 static Status session_new(Task *task, Service *service, const char *id, Session **made) {
