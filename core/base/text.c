@@ -56,14 +56,6 @@ Source source_of_bytes(Bytes *rest) {
     return (Source){read_bytes, rest};
 }
 
-static Status write_text(Task *task, void *context, Bytes piece) {
-    return text_append(task, context, piece);
-}
-
-Sink sink_to_text(Text *text) {
-    return (Sink){write_text, text};
-}
-
 Status sink_room(Task *task, Sink sink, size_t size, char **room) {
     if (sink.lend)
         return sink.lend(task, sink.context, size, room);

@@ -60,6 +60,3 @@ Status sink_room(Task *task, Sink sink, size_t size, char **room);
 
 /* Reads `*rest` as one piece. */
 Source source_of_bytes(Bytes *rest);
-
-/* Appends to `text`, in the arena of the task that writes. */
-Sink sink_to_text(Text *text);

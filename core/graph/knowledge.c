@@ -109,13 +109,6 @@ bool knowledge_admits_family(const Knowledge *knowledge, Node child, const NodeS
            required == knowledge->required.parents[child].count;
 }
 
-bool knowledge_admits(const Knowledge *knowledge, const Graph *dag) {
-    for (Node v = 0; v < dag->names.count; v++)
-        if (!knowledge_admits_family(knowledge, v, &dag->parents[v]))
-            return false;
-    return true;
-}
-
 Status knowledge_orient(Task *task, const Knowledge *knowledge, Graph *pog) {
     for (Node u = 0; knowledge->banned && u < pog->names.count; u++)
         for (size_t i = pog->neighbours[u].count; i-- > 0;) {

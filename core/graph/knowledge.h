@@ -42,8 +42,7 @@ static inline bool knowledge_requires(const Knowledge *knowledge, Node parent, N
     return node_set_has(&knowledge->required.parents[child], parent);
 }
 
-/* Whether a DAG has every required edge, no banned one, and no family too large. O(n + e). */
-bool knowledge_admits(const Knowledge *knowledge, const Graph *dag);
+/* Whether the parents include every required one, no banned one, and are not too many. */
 bool knowledge_admits_family(const Knowledge *knowledge, Node child, const NodeSet *parents);
 
 /* Directs in place each undirected edge that is allowed one way only, then closes the pog. */

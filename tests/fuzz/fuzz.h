@@ -26,7 +26,7 @@ static inline bool accepted(Task *task, Status status) {
 }
 
 static inline bool texts_equal(const Text *a, const Text *b) {
-    return a->count == b->count && memcmp(text_bytes(a).data, text_bytes(b).data, a->count) == 0;
+    return bytes_equal(text_bytes(a), text_bytes(b));
 }
 
 /* Runs the target on an exact copy, so that a read past its end is caught. */

@@ -1,6 +1,7 @@
 /* BIF and NET: what is read can be written, and reads back the same. */
 #include "core/format/network_file.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/text_sink.h"
 
 static const struct {
     Status (*read)(Task *task, Bytes file, Network *network);

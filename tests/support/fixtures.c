@@ -124,3 +124,10 @@ View fixture_blank(const View *view, double share, Random *random) {
     blanked.variables = variables;
     return blanked;
 }
+
+bool knowledge_admits(const Knowledge *knowledge, const Graph *dag) {
+    for (Node v = 0; v < dag->names.count; v++)
+        if (!knowledge_admits_family(knowledge, v, &dag->parents[v]))
+            return false;
+    return true;
+}

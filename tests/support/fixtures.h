@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/graph/graph.h"
+#include "core/graph/knowledge.h"
 #include "core/table/view.h"
 
 /* "A", "B", ... for up to 26 variables, and "V0000", "V0001", ... for more. */
@@ -24,3 +24,6 @@ View fixture_sample(const Graph *dag, uint32_t max_states, size_t rows, Random *
 
 /* A copy in which each cell is missing with probability `share`. */
 View fixture_blank(const View *view, double share, Random *random);
+
+/* Whether a DAG has every required edge, no banned one, and no family too large. O(n + e). */
+bool knowledge_admits(const Knowledge *knowledge, const Graph *dag);

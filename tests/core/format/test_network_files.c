@@ -4,6 +4,7 @@
 #include "core/format/network_file.h"
 #include "tests/support/harness.h"
 #include "tests/support/networks.h"
+#include "tests/support/text_sink.h"
 
 #define A_AND_B                                                                                    \
     "network n {\n}\n"                                                                             \

@@ -7,6 +7,7 @@
 #include "tests/support/harness.h"
 #include "tests/support/networks.h"
 #include "tests/support/tables.h"
+#include "tests/support/text_sink.h"
 
 static Network fit(Task *fitter, const View *view, const Graph *dag, double ess) {
     Network network;
