@@ -5,6 +5,7 @@
 #include "core/graph/draft.h"
 #include "core/learn/probable.h"
 #include "server/api/graph_json.h"
+#include "server/base/blame.h"
 #include "server/service/datasets.h"
 
 /* A list is read twice, first for its nodes, so that only one of its graphs is held at a time. */

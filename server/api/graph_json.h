@@ -10,10 +10,6 @@
 Status graph_read(Call *call, const json_t *value, const char *field, const Names *names,
                   Graph *graph);
 
-/* Passes a status on. If it is the request's fault, the message now starts with `field`, and the
- * status is INVALID or LIMIT. */
-Status field_blame(Task *task, Status status, const char *field);
-
 /* Reads an array of names (NULL: none) as a set. Errors start with `field`. */
 Status node_set_read(Task *task, const json_t *array, const char *field, Names names, NodeSet *set);
 

@@ -5,18 +5,11 @@
 #include "core/graph/edges.h"
 #include "core/graph/order.h"
 #include "server/api/graph_json.h"
+#include "server/base/blame.h"
 #include "server/service/networks.h"
 
 static Bytes string_bytes(const json_t *string) {
     return (Bytes){json_string_value(string), json_string_length(string)};
-}
-
-Status field_blame(Task *task, Status status, const char *field) {
-    if (status != STATUS_INVALID && status != STATUS_MALFORMED && status != STATUS_NOT_FOUND &&
-        status != STATUS_LIMIT)
-        return status;
-    error_prefix(task->error, "%s: ", field);
-    return status == STATUS_LIMIT ? STATUS_LIMIT : STATUS_INVALID;
 }
 
 static Status draft_edges(Task *task, const json_t *edges, bool directed, GraphDraft *draft) {

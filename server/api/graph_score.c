@@ -6,6 +6,7 @@
 #include "server/api/graph_json.h"
 #include "server/api/graph_reply.h"
 #include "server/api/score_json.h"
+#include "server/base/blame.h"
 #include "server/service/datasets.h"
 
 static json_t *list_warnings(const View *view, ScoreSpec spec, bool extended) {

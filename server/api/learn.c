@@ -7,6 +7,7 @@
 #include "server/api/learn_json.h"
 #include "server/api/routes.h"
 #include "server/api/score_json.h"
+#include "server/base/blame.h"
 #include "server/service/datasets.h"
 
 static Status read_algorithm(Task *task, const json_t *body, const Algorithm **algorithm) {
@@ -44,11 +45,9 @@ static Status view_chosen(Task *task, Dataset *dataset, const json_t *chosen, Vi
 static Status read_view(Call *call, View *view) {
     Task *task = call->task;
     const char *id = json_member_string(call->body, "dataset");
-    Dataset *dataset;
+    SCOPED_DATASET *dataset = NULL;
     TRY(field_blame(task, dataset_acquire(task, call->service, id, &dataset), "dataset"));
-    Status status = view_chosen(task, dataset, json_object_get(call->body, "variables"), view);
-    dataset_release(dataset);
-    return status;
+    return view_chosen(task, dataset, json_object_get(call->body, "variables"), view);
 }
 
 static Status read_request(Call *call, Learning *learning) {

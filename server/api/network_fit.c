@@ -4,6 +4,7 @@
 #include "core/graph/pog.h"
 #include "core/network/fit.h"
 #include "server/api/graph_json.h"
+#include "server/base/blame.h"
 #include "server/service/datasets.h"
 #include "server/service/session_query.h"
 

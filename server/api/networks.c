@@ -10,6 +10,7 @@
 #include "server/api/query_json.h"
 #include "server/api/resources.h"
 #include "server/api/routes.h"
+#include "server/base/blame.h"
 #include "server/service/datasets.h"
 
 typedef struct {
@@ -140,12 +141,10 @@ static Status sample_network(Call *call) {
 }
 
 static Status view_held_out(Call *call, const Network *network, View *view) {
-    Dataset *dataset;
+    SCOPED_DATASET *dataset = NULL;
     TRY(dataset_acquire(call->task, call->service, json_member_string(call->body, "dataset"),
                         &dataset));
-    Status status = dataset_view_as(call->task, dataset, network->names, network->variables, view);
-    dataset_release(dataset);
-    return status;
+    return dataset_view_as(call->task, dataset, network->names, network->variables, view);
 }
 
 static Status weigh_dataset(Call *call) {

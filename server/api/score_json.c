@@ -1,6 +1,6 @@
 #include "server/api/score_json.h"
 
-#include "server/api/graph_json.h"
+#include "server/base/blame.h"
 
 Status score_spec_read(Task *task, const json_t *object, ScoreSpec *spec) {
     const char *name = json_member_string(object, "score");
