@@ -6,6 +6,7 @@
 #include "server/api/candidate_set_read.h"
 #include "server/api/graph_json.h"
 #include "server/api/graph_reply.h"
+#include "server/api/json_text.h"
 #include "server/api/resources.h"
 #include "server/api/routes.h"
 

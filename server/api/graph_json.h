@@ -39,6 +39,3 @@ Status graph_print(Task *task, const GraphPrinter *printer, const Graph *graph, 
 Status graph_print_member(Task *task, const GraphPrinter *printer, const char *key,
                           const Graph *graph, Text *text);
 Status graph_print_merged(Task *task, const GraphPrinter *printer, const Graph *graph, Text *text);
-
-/* Takes the closing brace off the printed object that ends `text`, so that members can follow. */
-void json_text_reopen(Text *text);

@@ -79,13 +79,6 @@ Status graph_print(Task *task, const GraphPrinter *printer, const Graph *graph, 
     return print_members(task, printer, graph, text);
 }
 
-void json_text_reopen(Text *text) {
-    if (text->items[text->count - 2] == '{')
-        text->count--;
-    else
-        text->items[text->count - 1] = ',';
-}
-
 Status graph_print_member(Task *task, const GraphPrinter *printer, const char *key,
                           const Graph *graph, Text *text) {
     json_text_reopen(text);

@@ -56,3 +56,10 @@ Status json_text_numbers(Task *task, Text *text, const double *values, size_t co
     }
     return text_append(task, text, bytes_of("]"));
 }
+
+void json_text_reopen(Text *text) {
+    if (text->items[text->count - 2] == '{')
+        text->count--;
+    else
+        text->items[text->count - 1] = ',';
+}

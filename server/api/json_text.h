@@ -10,3 +10,6 @@ Status json_text_number(Task *task, Text *text, double value);
 
 /* An array of those. */
 Status json_text_numbers(Task *task, Text *text, const double *values, size_t count);
+
+/* Takes the closing brace off the printed object that ends `text`, so that members can follow. */
+void json_text_reopen(Text *text);

@@ -5,6 +5,7 @@
 #include "core/learn/framework.h"
 #include "core/learn/pc.h"
 #include "server/api/graph_json.h"
+#include "server/api/json_text.h"
 
 static void put(json_t *object, const char *key, json_t *value) {
     json_object_set_new(object, key, value);
