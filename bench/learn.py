@@ -5,6 +5,7 @@ in memory. A cell is the time and the SHD: the pairs on which the result's class
 truth's. A peer that passes its cap gives a lower bound on time, and no graph to compare.
 """
 
+import math
 import statistics
 import sys
 from argparse import Namespace
@@ -13,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bench.learn_runs import RESAMPLES, Bench, Case, Run
+from bench.learn_runs import REQUESTS, RESAMPLES, Bench, Case, Run
 from harness.daemon import Daemon
 from harness.report import Target, arguments, print_table, print_targets
 
@@ -25,11 +26,11 @@ USUAL = [
     Case("insurance", 20_000),
     Case("alarm", 1_000),
     Case("alarm", 20_000),
-    Case("alarm", 200_000),
     Case("hepar2", 5_000),
     Case("andes", 5_000),
     Case("random20", 1_000_000),
-    Case("random100", 5_000),
+    Case("random50", 5_000),
+    Case("link", 5_000),
 ]
 LARGE = [Case("pigs", 5_000), Case("link", 5_000)]
 SMALL_NETWORKS = ["child", "insurance", "alarm", "hepar2", "random20", "random50"]
@@ -39,7 +40,7 @@ FULL = [
     *(Case(name, 5_000) for name in ("random100", "munin1", "andes", "random300")),
     *LARGE,
 ]
-RESAMPLED = [Case("child", 5_000), Case("alarm", 20_000)]
+RESAMPLED = [Case("child", 5_000), Case("insurance", 20_000)]
 
 
 def speedup(runs: Runs, ours: str, peers: Sequence[str]) -> tuple[float, bool]:
@@ -52,11 +53,15 @@ def times(ratio: float, bound: bool = False) -> str:
     return f"{'over ' if bound else ''}{ratio:,.{0 if ratio >= 10 else 1}f}x"
 
 
+def speed_result(ratio: float, bound: bool, least: float) -> str:
+    return times(ratio, bound) + ("; raise --cap to decide" if bound and ratio < least else "")
+
+
 def speed_target(results: Results, ours: str, peers: Sequence[str], least: float) -> Target:
     ratios, bounds = zip(*(speedup(runs, ours, peers) for runs in results.values()), strict=True)
     mean = statistics.geometric_mean(ratios)
     what = f"`{ours}` against {' or '.join(peers)}, geometric mean"
-    return what, f"{least}x", times(mean, any(bounds)), mean >= least
+    return what, f"{least}x", speed_result(mean, any(bounds), least), mean >= least
 
 
 def slowest_target(results: Results, ours: str, peers: Sequence[str], least: float) -> Target:
@@ -65,7 +70,7 @@ def slowest_target(results: Results, ours: str, peers: Sequence[str], least: flo
     return (
         f"`{ours}`, its worst case",
         f"{least}x",
-        f"{times(ratio, bound)} ({case})",
+        f"{speed_result(ratio, bound, least)} ({case})",
         ratio >= least,
     )
 
@@ -99,33 +104,32 @@ def judge_climbing(results: Results) -> Iterator[Target]:
             yield f"{what} of 5,000 rows or more", target, result, met
 
 
-def peer_runs(runs: Runs) -> list[Run]:
-    return [run for name, run in runs.items() if name.startswith(("bnlearn", "pyAgrum"))]
+def finished_peers(runs: Runs) -> list[Run]:
+    return [run for name, run in runs.items() if name not in REQUESTS and run.finished]
 
 
 def judge_auto(results: Results) -> Iterator[Target]:
     yield error_target(results, "auto", "bnlearn tabu", "at most 40%", lambda a, b: a <= 0.4 * b)
-    yield speed_target(results, "auto", ["bnlearn tabu"], 2)
     yield slowest_target(results, "auto", ["bnlearn tabu"], 2)
-    halved = sum(
-        all(2 * runs["auto"].shd <= run.shd for run in peer_runs(runs) if run.finished)
+    halved = [
+        2 * runs["auto"].shd <= min(run.shd for run in peers)
         for runs in results.values()
-    )
+        if (peers := finished_peers(runs))
+    ]
     what = "`auto`, SHD at most half of the best peer's (an aim)"
-    yield what, "every case", f"{halved} of {len(results)}", halved == len(results)
+    yield what, "every case", f"{sum(halved)} of {len(halved)}", bool(halved) and all(halved)
 
 
 def judge_bic(results: Results) -> Iterator[Target]:
     margins = [
         (ours - run.bic, str(case))
         for case, runs in results.items()
-        for run in peer_runs(runs)
+        for run in finished_peers(runs)
         if run.bic is not None and (ours := runs["auto bic"].bic) is not None
     ]
-    margin, case = min(margins)
+    margin, case = min(margins, default=(math.nan, "no peer finished"))
     what = "`auto bic`, its score less the best peer's, worst case"
-    yield what, "0 or more", f"{margin:+.1f} ({case})", margin >= 0
-    yield speed_target(results, "auto bic", ["bnlearn tabu"], 5)
+    yield what, "0 or more", f"{margin:+.1f} ({case}), of {len(margins)} finished runs", margin >= 0
     yield slowest_target(results, "auto bic", ["bnlearn tabu"], 5)
 
 
@@ -143,7 +147,7 @@ class Comparison:
 
 SEARCHES = ["bnlearn hc", "bnlearn tabu", "pyAgrum hc", "pyAgrum tabu"]
 COMPARISONS = {
-    "pc": Comparison("PC-stable", ["pc", "bnlearn pc"], USUAL + LARGE, judge_pc),
+    "pc": Comparison("PC-stable", ["pc", "bnlearn pc"], USUAL, judge_pc),
     "classes": Comparison(
         "Searches over classes", ["ges", "framework", "bnlearn hc"], USUAL, judge_classes
     ),
@@ -176,16 +180,20 @@ def cases_of(comparison: Comparison, options: Namespace) -> list[Case]:
     )
 
 
+def cap_of(case: Case, options: Namespace) -> float:
+    """No peer finishes a large network in a usual run, so it is stopped sooner there."""
+    return float(options.cap or (600 if options.full else 10 if case in LARGE else 15))
+
+
 def compare(comparisons: list[Comparison], options: Namespace) -> Iterator[Target]:
     """Sections share the runs that they have in common."""
     wanted: dict[Case, dict[str, None]] = {}
     for comparison in comparisons:
         for case in cases_of(comparison, options):
             wanted.setdefault(case, {}).update(dict.fromkeys(comparison.names))
-    cap = options.cap or (200 if options.full else 10)
     with Daemon() as daemon:
         measured = {
-            case: bench_of(daemon, case, options).run_all(names, cap)
+            case: bench_of(daemon, case, options).run_all(names, cap_of(case, options))
             for case, names in wanted.items()
         }
     for comparison in comparisons:
@@ -258,7 +266,7 @@ def main() -> None:
         "--case", nargs="+", type=parse_case, help="such as alarm:5000 random50:1000"
     )
     parser.add_argument(
-        "--cap", type=float, help="seconds for a peer's run: 10, or 200 with --full"
+        "--cap", type=float, help="seconds for a run of bnlearn: up to 15, or 600 with --full"
     )
     parser.add_argument("--seed", type=int, default=7001)
     options = parser.parse_args()

@@ -110,16 +110,15 @@ class Bench:
         return runs
 
     def run_all(self, names: Collection[str], cap: float) -> dict[str, Run]:
-        """A peer's run is named as in "bnlearn hc". The targets are set by bnlearn's score
-        searches, so those get three times the cap. pyAgrum gets at least as long as they took."""
+        """A peer's run is named as in "bnlearn hc". The targets are set by bnlearn, which gets the
+        whole cap. pyAgrum gets a fifth, or as long as bnlearn's same learner took if that is more,
+        which is enough to tell the faster of the two."""
         runs = {name: self.run_pogd(name) for name in names if name in REQUESTS}
         for peer in PEER_SCRIPTS:
             caps = {name.split()[1]: cap for name in sorted(names) if name.startswith(peer)}
-            for learner in caps:
-                if peer == "bnlearn" and learner != "pc":
-                    caps[learner] = 3 * cap
-                elif rival := runs.get(f"bnlearn {learner}"):
-                    caps[learner] = max(cap, rival.seconds)
+            for learner in caps if peer == "pyAgrum" else ():
+                rival = runs.get(f"bnlearn {learner}", Run(0))
+                caps[learner] = max(cap / 5, rival.seconds)
             if caps:
                 runs |= self.run_peer(peer, caps)
         print(*(f"{name}: {run}" for name, run in runs.items()), sep="; ", file=sys.stderr)

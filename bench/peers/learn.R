@@ -39,5 +39,17 @@ measure <- function(name) {
   result
 }
 
-results <- sapply(names(request$caps), measure, simplify = FALSE)
+# R's time limit cannot stop compiled code, of which one call takes minutes on a wide table.
+measure_in_child <- function(name) {
+  cap <- request$caps[[name]]
+  child <- parallel::mcparallel(measure(name))
+  result <- parallel::mccollect(child, wait = FALSE, timeout = max(cap, 3) + 0.5)[[1]]
+  if (inherits(result, "try-error")) stop(result)
+  if (!is.null(result)) return(result)
+  tools::pskill(child$pid, tools::SIGKILL)
+  suppressWarnings(parallel::mccollect(child))
+  list(seconds = cap)
+}
+
+results <- sapply(names(request$caps), measure_in_child, simplify = FALSE)
 cat(jsonlite::toJSON(results, auto_unbox = TRUE, digits = NA))
