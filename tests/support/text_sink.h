@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 
-static inline Status write_text(Task *task, void *context, Bytes piece) {
-    return text_append(task, context, piece);
+static inline Status write_text(Task *writer, void *context, Bytes piece) {
+    return text_append(writer, context, piece);
 }
 
 /* Appends to `text`, in the arena of the task that writes. */
