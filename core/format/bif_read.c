@@ -1,5 +1,5 @@
 #include "core/format/network_file.h"
-#include "core/format/scanner.h"
+#include "core/format/scan_table.h"
 
 static Status find_comma_before(const Scanner *scanner, const char *close, bool *found) {
     Scanner ahead = *scanner;

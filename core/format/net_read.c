@@ -1,5 +1,5 @@
 #include "core/format/network_file.h"
-#include "core/format/scanner.h"
+#include "core/format/scan_table.h"
 #include "core/table/number.h"
 
 typedef struct {

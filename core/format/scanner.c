@@ -1,13 +1,6 @@
 #include "core/format/scanner.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 #include "core/format/label.h"
-
-static bool is_space(char c) {
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
 
 static bool is_mark(const Scanner *scanner, char c) {
     return c && strchr(scanner->dialect == DIALECT_BIF ? "{}()[],;|" : "{}(),;|=", c);
@@ -33,7 +26,7 @@ static Status refuse_open(Scanner *scanner, const char *what) {
 
 static Status skip_blanks(Scanner *scanner) {
     while (scanner->at < scanner->end) {
-        if (is_space(*scanner->at)) {
+        if (scan_is_space(*scanner->at)) {
             advance(scanner);
         } else if (at_line_comment(scanner)) {
             while (scanner->at < scanner->end && *scanner->at != '\n')
@@ -71,7 +64,7 @@ static bool at_comment_in_word(const Scanner *scanner) {
 }
 
 static bool in_word(const Scanner *scanner) {
-    return scanner->at < scanner->end && !is_space(*scanner->at) &&
+    return scanner->at < scanner->end && !scan_is_space(*scanner->at) &&
            !is_mark(scanner, *scanner->at) &&
            !(scanner->dialect == DIALECT_NET ? *scanner->at == '%' || *scanner->at == '"'
                                              : at_comment_in_word(scanner));
@@ -175,7 +168,7 @@ void scan_widen_interval(Scanner *scanner) {
     if (scanner->kind == TOKEN_END || scanner->kind == TOKEN_STRING ||
         (*start != '[' && *start != '('))
         return;
-    while (end < scanner->end && !is_space(*end))
+    while (end < scanner->end && !scan_is_space(*end))
         end++;
     const char *semicolon = memchr(start, ';', (size_t)(end - start));
     if (!semicolon || semicolon[-1] == ')')
@@ -193,93 +186,6 @@ Status scan_state(Scanner *scanner, StringList *states) {
     TRY(has_text(scanner, state) ? scan_next(scanner) : scan_label(scanner, &state));
     PUSH(scanner->task, states, state);
     return scan_optional(scanner, ",");
-}
-
-/* number_parse is not for this: it takes 00.5 for a code, and some tools write 60 digits. */
-static Status add_number(Scanner *scanner, Bytes word) {
-    char copy[128], *end;
-    if (word.size >= sizeof copy)
-        return scan_refuse(scanner, "a number");
-    *(char *)mempcpy(copy, word.data, word.size) = '\0';
-    double value = strtod(copy, &end);
-    if (end != copy + word.size || !isfinite(value))
-        return scan_refuse(scanner, "a number");
-    if (scanner->numbers.count == NETWORK_MAX_CELLS)
-        return FAIL(scanner->task, LIMIT, "The table passes the limit of %d cells.",
-                    NETWORK_MAX_CELLS);
-    PUSH(scanner->task, &scanner->numbers, value);
-    return STATUS_OK;
-}
-
-static Status add_numbers(Scanner *scanner, Bytes text) {
-    for (size_t start = 0, end = 0; start < text.size; start = ++end) {
-        while (end < text.size && !is_space(text.data[end]))
-            end++;
-        if (end > start)
-            TRY(add_number(scanner, (Bytes){text.data + start, end - start}));
-    }
-    return STATUS_OK;
-}
-
-Status scan_numbers(Scanner *scanner) {
-    scanner->numbers.count = 0;
-    while (!scan_at(scanner, ";")) {
-        bool bracket = scan_at(scanner, "(") || scan_at(scanner, ")");
-        if (scanner->kind == TOKEN_WORD || scanner->kind == TOKEN_STRING)
-            TRY(add_numbers(scanner, scanner->text));
-        else if (!scan_at(scanner, ",") && !(bracket && scanner->dialect == DIALECT_NET))
-            return scan_refuse(scanner, "a number or \";\"");
-        TRY(scan_next(scanner));
-    }
-    return scan_next(scanner);
-}
-
-Status scan_kept_numbers(Scanner *scanner, NumberList *numbers) {
-    scanner->numbers = (NumberList){0};
-    TRY(scan_numbers(scanner));
-    *numbers = scanner->numbers;
-    scanner->numbers = (NumberList){0};
-    return STATUS_OK;
-}
-
-static Status scan_family_member(Scanner *scanner, const char **name) {
-    if (scanner->phrased_names)
-        TRY(scan_widen(scanner, "|)"));
-    return scan_label(scanner, name);
-}
-
-Status scan_table_head(Scanner *scanner, SketchVariable **variable) {
-    const char *name, *parent;
-    StringList parents = {0};
-    TRY(scan_expect(scanner, "("));
-    TRY(scan_family_member(scanner, &name));
-    TRY(scan_optional(scanner, "|"));
-    while (!scan_at(scanner, ")") && parents.count <= NETWORK_MAX_PARENTS) {
-        TRY(scan_family_member(scanner, &parent));
-        PUSH(scanner->task, &parents, parent);
-        TRY(scan_optional(scanner, ","));
-    }
-    TRY(sketch_add_table(scanner->task, &scanner->sketch, name, parents, variable));
-    TRY(scan_expect(scanner, ")"));
-    return scan_expect(scanner, "{");
-}
-
-Status scan_table(Scanner *scanner, SketchVariable *variable) {
-    size_t states = variable->states.count, rows = variable->rows;
-    TRY(scan_numbers(scanner));
-    if (scanner->numbers.count != states * rows)
-        return FAIL(scanner->task, INVALID, "The table of \"%s\" has %zu numbers, and needs %zu.",
-                    variable->name, scanner->numbers.count, states * rows);
-    for (size_t row = 0; row < rows; row++) {
-        double cells[VIEW_MAX_STATES];
-        for (size_t state = 0; state < states; state++)
-            cells[state] =
-                scanner->numbers.items[scanner->dialect == DIALECT_BIF ? state * rows + row
-                                                                       : row * states + state];
-        TRY(sketch_set_row(scanner->task, &scanner->sketch, variable, row,
-                           (NumberList){cells, states}));
-    }
-    return STATUS_OK;
 }
 
 static Status scan_statements(Scanner *scanner, Status (*statement)(Scanner *scanner)) {

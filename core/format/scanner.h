@@ -1,4 +1,4 @@
-/* The tokens of BIF and NET files, and what else their readers share. */
+/* The tokens of BIF and NET files, and the loop over their statements. */
 #pragma once
 
 #include "core/format/sketch.h"
@@ -63,16 +63,6 @@ void scan_widen_interval(Scanner *scanner);
 /* Adds a label or the stand-in to the list, and passes a comma after it. */
 Status scan_state(Scanner *scanner, StringList *states);
 
-/* Reads numbers into scanner->numbers, up to and including a semicolon. Commas and brackets mean
- * nothing, and the numbers may stand in a string. */
-Status scan_numbers(Scanner *scanner);
-
-/* As scan_numbers, into a list of their own. */
-Status scan_kept_numbers(Scanner *scanner, NumberList *numbers);
-
-/* Reads `( child | parent parent )` and the brace after it, and starts the child's table. */
-Status scan_table_head(Scanner *scanner, SketchVariable **variable);
-
-/* Reads a whole table's numbers and sets its rows. The variable's own state runs slowest in BIF,
- * and fastest in NET. */
-Status scan_table(Scanner *scanner, SketchVariable *variable);
+static inline bool scan_is_space(char c) {
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
