@@ -4,7 +4,6 @@
 #include "core/network/beliefs.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double SAFE_TOTAL = 1e-250;
 

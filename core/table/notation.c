@@ -1,7 +1,6 @@
 #include "core/table/notation.h"
 
 #include "core/table/number.h"
-#include "core/table/spelling.h"
 
 typedef struct {
     char text[64];

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "server/api/api.h"
 #include "server/api/frame.h"
 
 enum {

@@ -3,7 +3,6 @@
 #include "core/format/network_sample.h"
 #include "core/network/observations.h"
 #include "core/table/spelling.h"
-#include "server/api/graph_json.h"
 #include "server/api/graph_reply.h"
 #include "server/api/network_fit.h"
 #include "server/api/network_json.h"

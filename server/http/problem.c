@@ -2,6 +2,7 @@
 
 #include <microhttpd.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistr.h>
 
 static unsigned http_status_of(Status status) {

@@ -1,8 +1,9 @@
 /* Errors as RFC 9457 problem details. */
 #pragma once
 
+#include <stddef.h>
+
 #include "core/base/error.h"
-#include "core/base/text.h"
 
 #define PROBLEM_TYPE "application/problem+json"
 

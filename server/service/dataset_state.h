@@ -6,7 +6,6 @@
  * never held across a commit. */
 #pragma once
 
-#include "core/table/admission.h"
 #include "server/base/scoped.h"
 #include "server/service/datasets.h"
 #include "server/service/service.h"

@@ -7,7 +7,6 @@
 #include "core/base/team.h"
 #include "server/base/log.h"
 #include "server/service/jobs.h"
-#include "server/store/migrate.h"
 #include "server/store/receipts.h"
 
 static Status start(Task *task, Service *service, const char *path, unsigned threads) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/learn/objective.h"
-#include "tests/support/fixtures.h"
 
 /* Over the seeds it meets every score, with and without each of: awkward columns, weights,
  * interventions, knowledge and bonuses. The caller frees the scorer. */

@@ -1,7 +1,6 @@
 #include "tests/support/tables.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "tests/support/harness.h"
 

@@ -1,6 +1,5 @@
 #include "core/graph/class.h"
 #include "core/graph/order.h"
-#include "core/graph/pog.h"
 #include "tests/support/harness.h"
 #include "tests/support/learning.h"
 

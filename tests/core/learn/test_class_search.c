@@ -1,9 +1,7 @@
 #include <math.h>
 
-#include "core/graph/pog.h"
 #include "core/learn/class_search.h"
 #include "core/learn/framework.h"
-#include "core/score/scorer.h"
 #include "tests/support/brute_graphs.h"
 #include "tests/support/harness.h"
 #include "tests/support/learning.h"

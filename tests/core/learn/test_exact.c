@@ -5,7 +5,6 @@
 #include "tests/support/harness.h"
 #include "tests/support/learning.h"
 #include "tests/support/objectives.h"
-#include "tests/support/tables.h"
 
 static uint32_t count_of(const Objective *objective) {
     return objective_view(objective)->names.count;

@@ -1,5 +1,4 @@
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/graph/order.h"
 #include "core/graph/pog.h"
