@@ -42,4 +42,4 @@ Status families_find_changed(Task *task, Families *families, uint32_t from, Node
 Status families_explore(Task *task, Families *families, const uint32_t *numbers, size_t count);
 
 /* For qsort: best first, and then by the nodes. */
-int move_compare(const void *a, const void *b);
+int move_compare(const void *first, const void *second);

@@ -19,6 +19,7 @@ typedef struct {
     uint64_t hash;
     uint32_t *families; /* by node */
     uint8_t *taken;     /* by node: how many of its family's moves have been tried */
+    Node *winners;      /* a tournament of the nodes by their next moves; 1 is its root */
     MoveList reversals; /* the best last */
 } Member;
 
@@ -55,23 +56,38 @@ static const Family *family_at(const Explorer *explorer, uint32_t number) {
     return &explorer->families.list.items[number];
 }
 
-/* Puts the member's best untried move among the offers. O(n). */
+/* The node's best untried move, or NULL. */
+static const Move *next_move(const Explorer *explorer, const Member *member, Node node) {
+    const MoveList *moves = &family_at(explorer, member->families[node])->moves;
+    return member->taken[node] < moves->count ? &moves->items[member->taken[node]] : NULL;
+}
+
+/* Place n + v is the leaf of node v. */
+static Node winner_at(const Explorer *explorer, const Member *member, size_t place) {
+    size_t count = explorer->names.count;
+    return place < count ? member->winners[place] : (Node)(place - count);
+}
+
+static void play_match(const Explorer *explorer, Member *member, size_t place) {
+    Node a = winner_at(explorer, member, 2 * place), b = winner_at(explorer, member, 2 * place + 1);
+    const Move *first = next_move(explorer, member, a), *second = next_move(explorer, member, b);
+    member->winners[place] = !second || (first && move_compare(first, second) < 0) ? a : b;
+}
+
+/* Puts the member's best untried move among the offers. O(log n). */
 static Status offer_next(Explorer *explorer, uint32_t number) {
     Member *member = &explorer->members.items[number];
-    const Move *best =
-        member->reversals.count ? &member->reversals.items[member->reversals.count - 1] : NULL;
-    for (Node v = 0; v < explorer->names.count; v++) {
-        const MoveList *moves = &family_at(explorer, member->families[v])->moves;
-        if (member->taken[v] < moves->count &&
-            (!best || moves->items[member->taken[v]].gain > best->gain))
-            best = &moves->items[member->taken[v]];
-    }
-    if (!best)
-        return STATUS_OK;
-    if (best->reverses)
-        member->reversals.count--;
-    else
+    MoveList *reversals = &member->reversals;
+    const Move *best = next_move(explorer, member, winner_at(explorer, member, 1));
+    if (reversals->count && (!best || reversals->items[reversals->count - 1].gain >= best->gain)) {
+        best = &reversals->items[--reversals->count];
+    } else if (best) {
         member->taken[best->child]++;
+        for (size_t place = (explorer->names.count + best->child) / 2; place; place /= 2)
+            play_match(explorer, member, place);
+    } else {
+        return STATUS_OK;
+    }
     return heap_push(explorer->task, &explorer->offers,
                      &(Offer){member->score + best->gain, number, *best});
 }
@@ -133,6 +149,9 @@ static Status add_member(Task *scratch, void *context, const Graph *dag) {
     TRY(describe(explorer, dag, &member));
     TRY(families_explore(explorer->task, &explorer->families, member.families, dag->names.count));
     TRY(list_reversals(explorer, dag, &member));
+    ALLOC_RAW(explorer->task, member.winners, dag->names.count);
+    for (size_t place = dag->names.count; place-- > 1;)
+        play_match(explorer, &member, place);
     uint32_t number = (uint32_t)explorer->members.count;
     Class *class = &explorer->classes.items[explorer->classes.count - 1];
     if (member.score > class->score) {
@@ -202,22 +221,26 @@ static bool is_own_ancestor(Explorer *explorer, const uint32_t *families, Node n
     return false;
 }
 
-static Status take_offer(Explorer *explorer, const Offer *offer) {
-    Member member = explorer->members.items[offer->member];
-    Move move = offer->move;
-    Node gainer = move.reverses ? move.removed : move.child;
-    uint32_t *changed = explorer->changed;
+static uint64_t hash_change(const Explorer *explorer, uint32_t from, uint32_t to) {
+    return family_at(explorer, to)->hash - family_at(explorer, from)->hash;
+}
+
+/* Most moves lead to a class that is known, which takes no pass over the nodes to see. */
+static Status try_move(Explorer *explorer, Member member, Move move) {
+    uint32_t of_child, of_removed = 0, *changed = explorer->changed;
+    TRY(families_after(explorer, member.families, move, &of_child, &of_removed));
+    uint64_t hash = member.hash + hash_change(explorer, member.families[move.child], of_child);
+    if (move.reverses)
+        hash += hash_change(explorer, member.families[move.removed], of_removed);
+    if (interner_find(&explorer->hashes, hash_bytes(&hash)) != INTERNER_ABSENT)
+        return STATUS_OK;
     memcpy(changed, member.families, explorer->names.count * sizeof *changed);
-    TRY(families_after(explorer, member.families, move, &changed[move.child], &changed[gainer]));
-    uint64_t hash = member.hash;
-    for (Node v = 0; v < explorer->names.count; v++)
-        if (changed[v] != member.families[v])
-            hash += family_at(explorer, changed[v])->hash -
-                    family_at(explorer, member.families[v])->hash;
-    if (interner_find(&explorer->hashes, hash_bytes(&hash)) == INTERNER_ABSENT &&
-        !is_own_ancestor(explorer, changed, gainer))
-        TRY(add_class_if_new(explorer, changed, hash));
-    return offer_next(explorer, offer->member);
+    changed[move.child] = of_child;
+    if (move.reverses)
+        changed[move.removed] = of_removed;
+    return is_own_ancestor(explorer, changed, move.reverses ? move.removed : move.child)
+               ? STATUS_OK
+               : add_class_if_new(explorer, changed, hash);
 }
 
 static int class_compare(const void *first, const void *second) {
@@ -258,7 +281,8 @@ Status ranking_search(Task *task, const Objective *objective, const Optima *opti
     size_t enough = explorer.members.count + 2 * (size_t)wanted + EXTRA_MEMBERS;
     for (Offer offer; explorer.members.count < enough && heap_pop(&explorer.offers, &offer);) {
         TRY(task_poll(task));
-        TRY(take_offer(&explorer, &offer));
+        TRY(try_move(&explorer, explorer.members.items[offer.member], offer.move));
+        TRY(offer_next(&explorer, offer.member));
     }
     return rank_classes(&explorer, wanted, ranking);
 }
