@@ -169,11 +169,6 @@ class Endgame:
     cpu_seconds: float  # of the whole daemon: HTTP, the commit and the reply as well
 
 
-def cpu_seconds(daemon: Daemon) -> float:
-    threads = Path(f"/proc/{daemon.process.pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
-
-
 def reach_endgame(daemon: Daemon, case: Case, settings: dict[str, Any], seed: int) -> Endgame:
     links = np.array(list(case.links.values()))
     game = Game(links, np.ones(links.shape[1]), settings["reliability"], PRICE)
@@ -184,11 +179,11 @@ def reach_endgame(daemon: Daemon, case: Case, settings: dict[str, Any], seed: in
     path = f"/v1/sessions/{case.api.post('/v1/sessions', fields | settings)['id']}/evidence"
     if reports[1:]:
         case.api.post(path, reports[1:])
-    before = cpu_seconds(daemon)
+    before = daemon.cpu_seconds()
     reply = case.api.ok("POST", path, reports[0])
     time.sleep(0.002)  # a thread's time is booked when it sleeps
     left = [pair for k, pair in enumerate(pairs) if k not in closed]
-    return Endgame(reply.body, left, reply.seconds, cpu_seconds(daemon) - before)
+    return Endgame(reply.body, left, reply.seconds, daemon.cpu_seconds() - before)
 
 
 def reference_targets(folder: Path, daemon: Daemon, cases: list[Case]) -> Iterator[Target]:

@@ -44,20 +44,21 @@ def operation(method: str, template: str) -> Any:
     return inline(document("openapi.yaml")["paths"][template][method], "openapi.yaml")
 
 
+def find_operation(method: str, path: str) -> Any:
+    for template, item in document("openapi.yaml")["paths"].items():
+        if method in item and re.fullmatch(re.sub(r"{.*?}", "[^/]+", template), path.split("?")[0]):
+            return operation(method, template)
+    raise AssertionError(f"{method} {path} is not in openapi.yaml")
+
+
 def check_reply(method: str, path: str, reply: Reply) -> None:
     method = method.lower()
     if method in ("head", "options"):
         return
-    templates = [
-        template
-        for template, item in document("openapi.yaml")["paths"].items()
-        if method in item and re.fullmatch(re.sub(r"{.*?}", "[^/]+", template), path.split("?")[0])
-    ]
     if reply.status >= 400:
         response = inline({"$ref": "#/components/responses/Problem"}, "openapi.yaml")
     else:
-        assert templates, f"{method} {path} is not in openapi.yaml"
-        response = operation(method, templates[0])["responses"][str(reply.status)]
+        response = find_operation(method, path)["responses"][str(reply.status)]
     if "content" not in response:
         assert not reply.data
     elif "*/*" not in response["content"]:

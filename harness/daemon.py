@@ -1,5 +1,6 @@
 """Runs the real daemon on a free loopback port, with its files in a temporary folder."""
 
+import ctypes
 import os
 import re
 import signal
@@ -68,6 +69,13 @@ class Daemon:
         """Resident bytes now, or at their peak with "VmHWM"."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return 1024 * int(status.split(f"{field}:")[1].split()[0])
+
+    def cpu_seconds(self) -> float:
+        """Of all its threads, ended ones too."""
+        clock = ctypes.c_int()
+        if error := ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock)):
+            raise OSError(error, os.strerror(error))
+        return time.clock_gettime(clock.value)
 
     def __enter__(self) -> "Daemon":
         return self
