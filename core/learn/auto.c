@@ -9,6 +9,7 @@ enum {
     SAMPLE_ROWS = 1 << 14,
     SAMPLED_FROM = 1 << 16,
     SKETCH_MOST_PARENTS = 5,
+    CONDENSED_FROM_COPIES = 16, /* from here, weights are counted faster than copies */
 };
 
 /* The adaptive score is several times dearer than the others, and has fewer local optima. So
@@ -62,13 +63,17 @@ Status learn_auto(Task *task, const LearnProblem *problem, LearnResult *result) 
         TRY(learn_sketch(&early, &stage));
         return search_orders(task, &stage, problem->effort, &result->dag);
     }
-    View sample;
+    Patterns patterns;
+    View sample, all = *problem->view;
     Graph start;
-    TRY(view_thin(&early, problem->view, SAMPLE_ROWS, &sample));
+    TRY(patterns_of_view(&early, problem->view, &patterns));
+    TRY(patterns_thin(&early, &patterns, SAMPLE_ROWS, &sample));
+    if (patterns.all.count * CONDENSED_FROM_COPIES <= all.rows)
+        TRY(patterns_condense(&early, &patterns, &all));
     stage.view = &sample;
     TRY(learn_sketch(&early, &stage));
     TRY(search_orders(&early, &stage, problem->effort, &start));
-    stage.view = problem->view;
+    stage.view = &all;
     stage.start = &start;
     stage.effort *= AFTER_SAMPLE_EFFORT;
     /* An XOR that the sample showed is in the start already. */

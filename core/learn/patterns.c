@@ -48,8 +48,8 @@ static Status read_rows(Task *task, const View *view, const uint64_t *filled, Pa
 Status patterns_of_view(Task *task, const View *view, Patterns *patterns) {
     uint32_t n = view->names.count;
     RowPool pool;
-TRY(row_pool_init(task, &pool, view));
-Variable *shapes;
+    TRY(row_pool_init(task, &pool, view));
+    Variable *shapes;
     uint64_t *filled;
     ALLOC(task, shapes, n);
     ALLOC(task, filled, n);
@@ -62,8 +62,8 @@ Variable *shapes;
     TRY(read_rows(task, &pool.distinct, filled, patterns));
     for (Node node = 0; node < n; node++)
         if (filled[node])
-            patterns->most_missing =
-                fmax(patterns->most_missing, 1 - (double)filled[node] / (double)patterns->shape.total);
+            patterns->most_missing = fmax(patterns->most_missing,
+                                          1 - (double)filled[node] / (double)patterns->shape.total);
     return STATUS_OK;
 }
 
@@ -115,20 +115,29 @@ Status patterns_to_view(Task *task, const Patterns *patterns, const PatternRun *
             for (uint64_t copies = weights ? 1 : item->weight; copies > 0; copies--)
                 columns.rows[row++] = item->row;
         }
-    *view = (View){patterns->shape.names, columns.variables, columns.count, weights, patterns->shape.total};
+    *view = (View){patterns->shape.names, columns.variables, columns.count, weights,
+                   patterns->shape.total};
     return task_parallel(task, n, fill_column, &columns);
 }
 
-Status view_thin(Task *task, const View *view, uint64_t rows, View *thin) {
-    Patterns patterns;
-    TRY(patterns_of_view(task, view, &patterns));
-    uint64_t taken = 0;
+Status patterns_condense(Task *task, const Patterns *patterns, View *view) {
+    Patterns weighted = *patterns;
+    weighted.weighted = true;
+    return patterns_to_view(task, &weighted, &weighted.all, 1, view);
+}
+
+Status patterns_thin(Task *task, const Patterns *patterns, uint64_t rows, View *thin) {
+    uint64_t total = patterns->shape.total;
+    Patterns sample = {patterns->shape, patterns->width};
+    sample.shape.total = 0;
+    ALLOC_RAW(task, sample.all.items, patterns->all.count);
     Random random = random_new(0, 0);
-    for (Pattern *item = patterns.all.items; item < patterns.all.items + patterns.all.count; item++) {
-        __uint128_t share = (__uint128_t)item->weight * rows + random_below(&random, view->total);
-        taken += item->weight = (uint64_t)(share / view->total);
+    for (size_t i = 0; i < patterns->all.count; i++) {
+        Pattern item = patterns->all.items[i];
+        __uint128_t share = (__uint128_t)item.weight * rows + random_below(&random, total);
+        sample.shape.total += item.weight = (uint64_t)(share / total);
+        if (item.weight)
+            sample.all.items[sample.all.count++] = item;
     }
-    patterns.shape.total = taken;
-    patterns.weighted = false;
-    return patterns_to_view(task, &patterns, &patterns.all, 1, thin);
+    return patterns_to_view(task, &sample, &sample.all, 1, thin);
 }

@@ -1,5 +1,6 @@
-/* A view's distinct rows in byte order, each in one piece and with its total weight. Whatever is done to them cannot depend on the
- * order of the rows, or on whether one is repeated or weighted. */
+/* A view's distinct rows in byte order, each in one piece and with its total weight. Whatever is
+ * done to them cannot depend on the order of the rows, or on whether one is repeated or weighted.
+ */
 #pragma once
 
 #include "core/table/view.h"
@@ -33,8 +34,11 @@ Status patterns_of_view(Task *task, const View *view, Patterns *patterns);
 Status patterns_to_view(Task *task, const Patterns *patterns, const PatternRun *runs, size_t count,
                         View *view);
 
-/* A sample of about `rows` rows, without weights, from a larger view with no missing cell. */
-Status view_thin(Task *task, const View *view, uint64_t rows, View *thin);
+/* Each pattern once, with its weight. Here and below, none may have a missing cell. */
+Status patterns_condense(Task *task, const Patterns *patterns, View *view);
+
+/* A sample of about `rows` rows, without weights, from patterns of more. */
+Status patterns_thin(Task *task, const Patterns *patterns, uint64_t rows, View *thin);
 
 static inline bool pattern_intervened(const Patterns *patterns, const uint8_t *row, Node node) {
     return patterns->width > patterns->shape.names.count && row[patterns->shape.names.count + node];

@@ -131,10 +131,27 @@ START_TEST(a_thinned_view_keeps_the_shares_of_its_rows) {
     View view = FIXTURE_VIEW("0120", "0011"), thin;
     view.weights = weights;
     view.total = 10000000000;
-    MUST(view_thin(task, &view, 1000, &thin));
+    Patterns patterns;
+    MUST(patterns_of_view(task, &view, &patterns));
+    MUST(patterns_thin(task, &patterns, 1000, &thin));
     const uint64_t expected[] = {500, 200, 300, 0, 0, 0};
     ck_assert_ptr_null(thin.weights);
     ck_assert_mem_eq(naive_table(&thin, (Node[]){0, 1}, 2, NULL), expected, sizeof expected);
+}
+
+START_TEST(condensed_rows_score_as_their_copies) {
+    Random random = random_new(5, 0);
+    Graph dag = fixture_random_dag(6, 8, &random);
+    View view = fixture_sample(&dag, 3, 50, &random), condensed;
+    view = view_with_interventions(&view, &random);
+    view = view_repeated(&view, 20);
+    Patterns patterns;
+    MUST(patterns_of_view(task, &view, &patterns));
+    MUST(patterns_condense(task, &patterns, &condensed));
+    Score before, after;
+    MUST(score_dag(task, &view, (ScoreSpec){&score_adaptive}, &dag, &before));
+    MUST(score_dag(task, &condensed, (ScoreSpec){&score_adaptive}, &dag, &after));
+    ck_assert(condensed.rows <= 50 && before == after);
 }
 
 /* Enough rows for the stages on a sample. */
@@ -172,5 +189,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_xor_is_found_where_hill_climbing_sees_nothing);
     tcase_add_test(tests, knowledge_chooses_the_child_of_an_xor);
     tcase_add_test(tests, a_thinned_view_keeps_the_shares_of_its_rows);
+    tcase_add_test(tests, condensed_rows_score_as_their_copies);
     tcase_add_test(tests, a_long_table_gives_the_true_class);
 }
