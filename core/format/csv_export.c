@@ -4,7 +4,8 @@
 
 enum {
     MOST_FIELDS = 1 << 19,
-    MOST_A_COLUMN = 256
+    MOST_A_COLUMN = 256,
+    BAND_ROWS = 16,
 };
 
 /* With the comma after it. */
@@ -42,6 +43,7 @@ static Status write_header(Task *task, CsvExport *export, const Sheet *sheet, Te
     size_t start = text->count;
     export->remembered = count_remembered(sheet);
     ALLOC(task, export->fields, sheet->columns.count * export->remembered);
+    ALLOC_RAW(task, export->band, sheet->columns.count * BAND_ROWS);
     for (size_t i = 0; i < sheet->columns.count; i++) {
         const char *name = sheet->columns.items[i].name;
         TRY(*name ? write_field(task, text, bytes_of(name))
@@ -60,21 +62,37 @@ static Status write_anew(Task *task, Text *text, Bytes value, CsvField *memory) 
     return STATUS_OK;
 }
 
-static Status write_row(Task *task, const CsvExport *export, const Sheet *sheet, Text *text) {
-    size_t start = text->count, columns = sheet->columns.count;
+/* Each column lies on a page of its own, which is visited once for several rows. */
+static void load_band(CsvExport *export, const Sheet *sheet) {
+    size_t columns = sheet->columns.count, first = export->row;
+    size_t rows = export->end - first < BAND_ROWS ? export->end - first : BAND_ROWS;
+    for (size_t i = 0; i < columns; i++) {
+        const SheetColumn column = sheet->columns.items[i];
+        for (size_t row = 0; row < rows; row++)
+            export->band[row * columns + i] = sheet_code(&column, first + row);
+    }
+    export->band_start = first;
+    export->band_end = first + rows;
+}
+
+static Status write_row(Task *task, CsvExport *export, const Sheet *sheet, Text *text) {
+    size_t start = text->count, columns = sheet->columns.count, remembered = export->remembered;
+    if (export->row >= export->band_end)
+        load_band(export, sheet);
+    const uint32_t *codes = export->band + (export->row - export->band_start) * columns;
+    CsvField *fields = export->fields;
     RESERVE(task, text, columns * sizeof(CsvField));
     char *out = text->items + text->count;
     for (size_t i = 0; i < columns; i++) {
-        const SheetColumn *column = &sheet->columns.items[i];
-        uint32_t code = sheet_code(column, export->row);
-        CsvField *memory = code < export->remembered ? &export->fields[code * columns + i] : NULL;
-        if (memory && memory->size) {
+        CsvField *memory = codes[i] < remembered ? &fields[codes[i] * columns + i] : NULL;
+        size_t size = memory ? memory->size : 0;
+        if (size) {
             memcpy(out, memory, sizeof *memory);
-            out += memory->size;
+            out += size;
             continue;
         }
         text->count = (size_t)(out - text->items);
-        TRY(write_anew(task, text, column->spellings.keys.items[code], memory));
+        TRY(write_anew(task, text, sheet->columns.items[i].spellings.keys.items[codes[i]], memory));
         RESERVE(task, text, (columns - i) * sizeof(CsvField));
         out = text->items + text->count;
     }

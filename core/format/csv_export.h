@@ -10,6 +10,8 @@ typedef struct {
     size_t row, end;
     size_t remembered; /* how many of each column's first spellings */
     CsvField *fields;  /* those as they are written, by code and then by column */
+    uint32_t *band;    /* the codes of the rows up to band_end, by row and then by column */
+    size_t band_start, band_end;
 } CsvExport;
 
 /* Appends the header if this is the first call, then rows until they end or the text has `enough`

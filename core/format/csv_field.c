@@ -3,29 +3,48 @@
 #include "core/table/number.h"
 #include "core/table/spelling.h"
 
-static bool is_one_of(char byte, const char *set) {
-    return byte && strchr(set, byte);
+enum {
+    STARTS_FORMULA = 1,
+    STARTS_OTHER_FORMAT = 2, /* a file would be taken for JSON, or for Markdown */
+    SPLITS = 4,              /* in a spreadsheet, whatever the file was written with */
+};
+
+static bool has_trait(char byte, int trait) {
+    static const uint8_t traits[256] = {
+        ['='] = STARTS_FORMULA,
+        ['+'] = STARTS_FORMULA,
+        ['-'] = STARTS_FORMULA,
+        ['@'] = STARTS_FORMULA,
+        ['['] = STARTS_OTHER_FORMAT,
+        ['{'] = STARTS_OTHER_FORMAT,
+        ['`'] = STARTS_OTHER_FORMAT,
+        [','] = SPLITS,
+        [';'] = SPLITS,
+        ['|'] = SPLITS,
+        ['"'] = SPLITS,
+        ['\n'] = SPLITS,
+        ['\t'] = STARTS_FORMULA | SPLITS,
+        ['\r'] = STARTS_FORMULA | SPLITS,
+    };
+    return traits[(uint8_t)byte] & trait;
 }
 
 /* Apostrophes are looked past, so that text which only seems guarded is guarded in its turn. */
 static bool needs_guard(Bytes value) {
-    Number number;
     size_t at = 0;
     while (at < value.size && value.data[at] == '\'')
         at++;
-    return at < value.size && is_one_of(value.data[at], "=+-@\t\r") &&
-           !number_parse(value, &number);
+    return at < value.size && has_trait(value.data[at], STARTS_FORMULA) &&
+           !number_read(value, &(double){0});
 }
 
-/* A spreadsheet may split at any of these, whatever the file was written with. A file
- * that starts with a bracket would be taken for JSON, and one with a backtick for Markdown. */
 static bool needs_quotes(Bytes value) {
-    if (value.size && is_one_of(value.data[0], "[{`"))
+    if (value.size && has_trait(value.data[0], STARTS_OTHER_FORMAT))
         return true;
     if (spelling_trim(value).size < value.size)
         return true;
     for (size_t at = 0; at < value.size; at++)
-        if (is_one_of(value.data[at], ",;|\t\"\r\n"))
+        if (has_trait(value.data[at], SPLITS))
             return true;
     return false;
 }

@@ -5,6 +5,10 @@
 
 #define NO_COLUMN UINT32_MAX
 
+enum {
+    ROWS_BETWEEN_LOOKS = 4096
+};
+
 typedef struct {
     CsvReader reader;
     const CsvShape *shape;
@@ -15,6 +19,7 @@ typedef struct {
     size_t blank_lines;     /* that could have been meant as rows */
     size_t swallowing_line; /* of the first row whose quotes seem to hold other rows, or 0 */
     bool marked;            /* the last row so far has "" for its first or second cell */
+    bool varied;            /* several columns keep bringing new spellings */
 } Import;
 
 static Status decode(Task *task, void *reader, Bytes field, Bytes *value) {
@@ -120,6 +125,23 @@ static Status refuse_ragged(Task *task, const Import *import) {
                 import->shape->header_line, import->header_width);
 }
 
+/* Each column of measurements has a dictionary too large for the cache. Asked for together, their
+ * places arrive in about the time of one. */
+static void prefetch_spellings(const Import *import) {
+    const SheetColumn *columns = import->upload->sheet.columns.items;
+    for (size_t i = 0; i < import->least; i++)
+        if (import->columns.items[i] != NO_COLUMN)
+            interner_prefetch(&columns[import->columns.items[i]].spellings,
+                              import->reader.fields.items[i]);
+}
+
+static bool has_varied_columns(const Sheet *sheet) {
+    size_t varied = 0;
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        varied += sheet->columns.items[i].spellings.keys.count > 1 + sheet->rows / 4;
+    return varied > 1;
+}
+
 static Status read_row(Task *task, Import *import) {
     CsvReader *reader = &import->reader;
     Upload *upload = import->upload;
@@ -127,6 +149,10 @@ static Status read_row(Task *task, Import *import) {
     if (count < import->least || count > import->most)
         return refuse_ragged(task, import);
     TRY(upload_begin_row(task, upload, reader->line));
+    if (upload->sheet.rows % ROWS_BETWEEN_LOOKS == 0)
+        import->varied = has_varied_columns(&upload->sheet);
+    if (import->varied)
+        prefetch_spellings(import);
     for (size_t i = 0; i < count; i++) {
         uint32_t column = import->columns.items[i];
         Bytes field = reader->fields.items[i];

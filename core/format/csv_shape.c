@@ -98,7 +98,7 @@ static bool looks_like_data(const Sample *sample, size_t index) {
     for (size_t i = 0; i < record->width; i++) {
         if (csv_field_is_blank(record->fields[i]))
             continue;
-        if (number_parse(record->fields[i], &(Number){0}))
+        if (number_read(record->fields[i], &(double){0}))
             return true;
         for (const Record *later = record + 1; later < sample->records + sample->count; later++)
             if (i < later->width && bytes_equal(record->fields[i], later->fields[i]))

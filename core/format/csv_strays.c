@@ -40,7 +40,7 @@ static Status refuse_second_header(Task *task, const Upload *upload) {
 }
 
 static bool is_number(Bytes text) {
-    return number_parse(text, &(Number){0}) || notation_fits_any(text);
+    return number_read(text, &(double){0}) || notation_fits_any(text);
 }
 
 /* A word for totals that no other row has, with nothing but numbers beside it. */

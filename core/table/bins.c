@@ -6,16 +6,40 @@
 
 #include "core/table/number.h"
 
+enum {
+    RADIX_POINTS = 128 /* fewer are quicker to compare */
+};
+
 static int compare_points(const void *a, const void *b) {
     double x = ((const Point *)a)->value, y = ((const Point *)b)->value;
     return (x > y) - (x < y);
 }
 
-size_t points_sort(Point *points, size_t count) {
-    if (count == 0)
-        return 0;
-    qsort(points, count, sizeof *points, compare_points);
-    size_t kept = 1;
+/* A byte of a key that rises as the value does. */
+static uint8_t key_byte(double value, unsigned byte) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (uint8_t)((bits ^ (-(bits >> 63) | UINT64_C(1) << 63)) >> 8 * byte);
+}
+
+/* An even number of passes, so the points end where they began. */
+static void radix_sort(Point *from, Point *to, size_t count) {
+    for (unsigned byte = 0; byte < sizeof(double); byte++) {
+        size_t starts[256 + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[key_byte(from[i].value, byte) + 1]++;
+        for (size_t key = 1; key < 256; key++)
+            starts[key] += starts[key - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[key_byte(from[i].value, byte)]++] = from[i];
+        Point *sorted = to;
+        to = from;
+        from = sorted;
+    }
+}
+
+static size_t merge_equal(Point *points, size_t count) {
+    size_t kept = count > 0;
     for (size_t i = 1; i < count; i++) {
         if (points[i].value == points[kept - 1].value)
             points[kept - 1].weight += points[i].weight;
@@ -23,6 +47,18 @@ size_t points_sort(Point *points, size_t count) {
             points[kept++] = points[i];
     }
     return kept;
+}
+
+Status points_sort(Task *task, Point *points, size_t *count) {
+    if (*count >= RADIX_POINTS) {
+        Point *spare;
+        ALLOC_RAW(task, spare, *count);
+        radix_sort(points, spare, *count);
+    } else if (*count) {
+        qsort(points, *count, sizeof *points, compare_points);
+    }
+    *count = merge_equal(points, *count);
+    return STATUS_OK;
 }
 
 /* The number of fewest digits above `low` and not above `high`, and of those the most central. */

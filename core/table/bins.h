@@ -8,8 +8,8 @@ typedef struct {
     uint64_t weight;
 } Point;
 
-/* Sorts the points and merges equal values. Returns how many are left. O(n log n). */
-size_t points_sort(Point *points, size_t count);
+/* Sorts the points and merges equal values. `count` becomes how many are left. O(points). */
+Status points_sort(Task *task, Point *points, size_t *count);
 
 /* At most `bins` bins over sorted points, none of them empty. Each cut is the roundest number
  * near its quantile: within a twelfth of a bin's weight. O(points). */

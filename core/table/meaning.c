@@ -155,8 +155,10 @@ Status meaning_find(Task *task, const Treatment *treatment, Census *census, Mean
         return discover(task, &treatment->declared, census, meaning);
     if (role_is_learned(treatment->ruling.role))
         TRY(fix_states(task, treatment, &meaning->variable));
-    for (census->culprit = 0; census->culprit < census->count; census->culprit++)
+    for (census->culprit = 0; census->culprit < census->count; census->culprit++) {
+        census_prefetch(census, census->culprit);
         TRY(meaning_extend(task, treatment, &meaning->variable, census->name,
                            census->spellings[census->culprit], &meaning->states[census->culprit]));
+    }
     return STATUS_OK;
 }

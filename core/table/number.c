@@ -97,10 +97,13 @@ static void decimal_print(const Decimal *decimal, char *out) {
 }
 
 /* Up to 15 digits and a power of ten up to 22 are both exact, so one operation rounds rightly. */
-static double decimal_value(const Decimal *decimal, const char *text) {
+static double decimal_value(const Decimal *decimal) {
     int exponent = decimal->point - decimal->count;
-    if (decimal->count == 0 || decimal->count > 15 || abs(exponent) > 22)
-        return strtod(text, NULL);
+    if (decimal->count == 0 || decimal->count > 15 || abs(exponent) > 22) {
+        Number number;
+        decimal_print(decimal, number.text);
+        return strtod(number.text, NULL);
+    }
     int64_t whole = 0;
     double power = 1;
     for (int at = 0; at < decimal->count; at++)
@@ -116,7 +119,15 @@ bool number_parse(Bytes text, Number *number) {
     if (!decimal_parse(text, &decimal))
         return false;
     decimal_print(&decimal, number->text);
-    number->value = decimal_value(&decimal, number->text);
+    number->value = decimal_value(&decimal);
+    return true;
+}
+
+bool number_read(Bytes text, double *value) {
+    Decimal decimal;
+    if (!decimal_parse(text, &decimal))
+        return false;
+    *value = decimal_value(&decimal);
     return true;
 }
 

@@ -13,6 +13,9 @@ typedef struct {
  */
 bool number_parse(Bytes text, Number *number);
 
+/* The same without the text, which is about half of the work. */
+bool number_read(Bytes text, double *value);
+
 /* The shortest decimal that reads back as this finite value. */
 Number number_of(double value);
 

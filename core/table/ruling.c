@@ -41,11 +41,11 @@ static Status survey_value(Task *task, Survey *survey, Bytes value, uint64_t wei
         TRY(spelling_key(task, value, true, &key));
         TRY(interner_add(task, &survey->values, key, &ignored));
     }
-    Number number;
-    if (number_parse(value, &number)) {
-        PUSH(task, &survey->points, (Point){number.value, weight});
+    double number;
+    if (number_read(value, &number)) {
+        PUSH(task, &survey->points, (Point){number, weight});
         survey->numbers += weight;
-        survey->fractions |= number.value != floor(number.value);
+        survey->fractions |= number != floor(number);
         return STATUS_OK;
     }
     if (survey->texts++ == 0)
@@ -61,12 +61,14 @@ static Status survey_value(Task *task, Survey *survey, Bytes value, uint64_t wei
 
 static Status survey_column(Task *task, const Declaration *declared, const Census *census,
                             Survey *survey) {
+    RESERVE(task, &survey->points, census->count);
     for (size_t i = 0; i < census->count; i++) {
+        census_prefetch(census, i);
         Bytes value = declaration_read(declared, census->spellings[i]);
         if (value.size && census->weights[i])
             TRY(survey_value(task, survey, value, census->weights[i], i));
     }
-    survey->points.count = points_sort(survey->points.items, survey->points.count);
+    TRY(points_sort(task, survey->points.items, &survey->points.count));
     return task_poll(task);
 }
 

@@ -141,20 +141,38 @@ size_t sheet_batch_from(const Sheet *sheet, uint64_t number) {
     return search_batches(sheet, number, 0);
 }
 
+static void translate_codes(SheetColumn to, size_t at, SheetColumn from, size_t row, size_t end,
+                            const uint32_t *codes) {
+    /* A copy of a sheet numbers its spellings as the original does, so this is the usual case. */
+    bool alike = to.width == from.width;
+    for (uint32_t code = 0; alike && code < from.spellings.keys.count; code++)
+        alike = codes[code] == code;
+    if (alike)
+        memcpy((char *)to.codes + at * to.width, (char *)from.codes + row * to.width,
+               (end - row) * to.width);
+    else
+        for (; row < end; row++, at++)
+            sheet_set_code(&to, at, codes[sheet_code(&from, row)]);
+}
+
 static Status append_column(Task *task, Sheet *sheet, SheetColumn *column, const SheetColumn *from,
                             size_t first, size_t end) {
     uint32_t *codes; /* ours, by from's; 0 until it is looked up */
     ALLOC(task, codes, from->spellings.keys.count);
-    for (size_t row = first, at = sheet->rows; row < end; row++, at++) {
+    size_t row = first, at = sheet->rows;
+    for (size_t unmet = from->spellings.keys.count - 1; unmet && row < end; row++, at++) {
         uint32_t code = sheet_code(from, row);
         if (code && !codes[code]) {
             const Bytes *spelling = &from->spellings.keys.items[code];
             if (code + INTERNER_LOOKAHEAD < from->spellings.keys.count)
                 interner_prefetch(&column->spellings, spelling[INTERNER_LOOKAHEAD]);
             TRY(sheet_spell(task, sheet, column, *spelling, &codes[code]));
+            unmet--;
         }
         sheet_set_code(column, at, codes[code]);
     }
+    if (row < end)
+        translate_codes(*column, at, *from, row, end, codes);
     return STATUS_OK;
 }
 

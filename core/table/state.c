@@ -46,10 +46,10 @@ static Status refuse(Task *task, const Variable *variable, const char *name, Byt
 
 Status variable_match_state(Task *task, const Variable *variable, const char *name, Bytes text,
                             CaseRule rule, uint32_t *state) {
-    Number number;
+    double number;
     Bytes trimmed = spelling_trim(text);
-    if (variable->cuts && number_parse(trimmed, &number)) {
-        *state = cuts_find_bin(variable->cuts, variable->state_count - 1, number.value);
+    if (variable->cuts && number_read(trimmed, &number)) {
+        *state = cuts_find_bin(variable->cuts, variable->state_count - 1, number);
         return STATUS_OK;
     }
     if (find_label(variable, text, state) || find_label(variable, trimmed, state))

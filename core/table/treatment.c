@@ -39,7 +39,7 @@ static Status check_states(Task *task, const Declaration *declared) {
         uint32_t first;
         if (state.size == 0)
             return FAIL(task, INVALID, "A state cannot be empty: an empty cell is missing.");
-        if (declared->cuts.count && number_parse(state, &(Number){0}))
+        if (declared->cuts.count && number_read(state, &(double){0}))
             return FAIL(task, INVALID,
                         "A bin cannot be named %s, since that would be read as a raw number.",
                         state.data);

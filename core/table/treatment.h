@@ -78,6 +78,15 @@ typedef struct {
     size_t culprit; /* after a failure: the spelling at fault, or `count` */
 } Census;
 
+/* For a walk over the spellings, which lie among those of the other columns. */
+static inline void census_prefetch(const Census *census, size_t at) {
+    enum {
+        AHEAD = 16
+    };
+    if (at + AHEAD < census->count)
+        __builtin_prefetch(census->spellings[at + AHEAD].data);
+}
+
 static inline bool role_is_learned(Role role) {
     return role == ROLE_CATEGORY || role == ROLE_NUMBER;
 }

@@ -86,7 +86,7 @@ static Status unescape(Reader *reader, Bytes *text) {
 static bool is_json_number(Bytes raw) {
     const char *point = memchr(raw.data, '.', raw.size);
     return isdigit((unsigned char)raw.data[raw.data[0] == '-']) &&
-           (!point || isdigit((unsigned char)point[1])) && number_parse(raw, &(Number){0});
+           (!point || isdigit((unsigned char)point[1])) && number_read(raw, &(double){0});
 }
 
 static Status decode(Task *task, void *context, Bytes raw, Bytes *value) {

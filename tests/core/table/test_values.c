@@ -117,6 +117,28 @@ START_TEST(cuts_are_round) {
 }
 END_TEST
 
+START_TEST(points_rise_and_equal_ones_merge) {
+    static const double values[] = {-1e300, -2.5, -2, -1e-300,     0,
+                                    5e-324, 0.1,  1,  1 + 0x1p-52, 1e300};
+    Random random = random_new(3, (uint64_t)_i);
+    size_t count = random_below(&random, 400), next = 0;
+    Point *points = TEST_ARRAY(Point, count);
+    uint64_t weights[COUNT_OF(values)] = {0};
+    for (size_t i = 0; i < count; i++) {
+        size_t at = random_below(&random, COUNT_OF(values));
+        points[i] = (Point){values[at] == 0 && i % 2 ? -0.0 : values[at], i + 1};
+        weights[at] += i + 1;
+    }
+    MUST(points_sort(task, points, &count));
+    for (size_t at = 0; at < COUNT_OF(values); at++) {
+        if (weights[at])
+            ck_assert(points[next].value == values[at] && points[next].weight == weights[at]);
+        next += weights[at] > 0;
+    }
+    ck_assert_uint_eq(next, count);
+}
+END_TEST
+
 START_TEST(bins_are_never_empty_and_even_where_they_can_be) {
     Random random = random_new(2, (uint64_t)_i);
     bool lumpy = _i % 2;
@@ -128,7 +150,9 @@ START_TEST(bins_are_never_empty_and_even_where_they_can_be) {
         points[i] = (Point){(exp(4 * random_unit(&random)) - 5) * scale,
                             lumpy && random_below(&random, 8) == 0 ? 500 : 1};
     Cuts cuts;
-    MUST(bins_choose(task, points, points_sort(points, count), bins, &cuts));
+    size_t distinct = count;
+    MUST(points_sort(task, points, &distinct));
+    MUST(bins_choose(task, points, distinct, bins, &cuts));
     ck_assert(cuts.count >= 1 && cuts.count < bins);
     double sizes[10] = {0};
     for (size_t i = 0; i < count; i++)
@@ -141,6 +165,7 @@ START_TEST(bins_are_never_empty_and_even_where_they_can_be) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, points_rise_and_equal_ones_merge, 0, 30);
     tcase_add_test(tests, spellings_of_a_number_share_one_text);
     tcase_add_test(tests, numbers_have_the_value_that_libc_gives);
     tcase_add_test(tests, words_are_told_from_codes);
