@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
     Solution current;
     Podium podium;
+    bool swamped; /* its last descent alone spent the allowance */
 } Chain;
 
 typedef struct {
@@ -130,6 +131,7 @@ static Status chain_run(Task *task, void *context, size_t index) {
     ordering.allowance = (uint64_t)fmax(LEAST_ALLOWANCE, (double)ALLOWANCE_PER_NODE * run->n);
     solution_set(&chain->current, run->best.family, run->best.score, run->n);
     TRY(chain_descend(task, chain, &ordering));
+    chain->swamped = ordering.work >= ordering.allowance;
     for (uint32_t i = 0; i < run->shakes && ordering.work < ordering.allowance; i++)
         TRY(chain_shake(task, chain, &ordering));
 
@@ -204,16 +206,26 @@ static Status run_init(Task *task, Run *run) {
     return run_start(task, run, start ? start : &run->objective->knowledge->required);
 }
 
-/* The last round has no shakes: it only settles what the one before it gathered. */
+static bool run_is_swamped(const Run *run) {
+    for (const Chain *chain = run->chains; chain < run->chains + CHAINS; chain++)
+        if (!chain->swamped)
+            return false;
+    return true;
+}
+
+/* The last round has no shakes: it only settles what the one before it gathered. Where no chain
+ * can even settle, more rounds only grow the families, so one is made for each unit of effort. */
 static Status run_rounds(Task *task, Run *run) {
     TRY(run_init(task, run));
     double usual = fmax(LEAST_SHAKES, (double)run->n * SHAKES_PER_NODE / (CHAINS * ROUNDS));
     double wanted = run->settings.effort * ROUNDS, rounds = fmax(1, ceil(wanted));
-    for (; run->round <= rounds; run->round++) {
+    for (uint32_t swamped = 0; run->round <= rounds && swamped < fmax(1, run->settings.effort);
+         run->round++) {
         run->shakes = run->round < rounds && run->n ? (uint32_t)ceil(usual * wanted / rounds) : 0;
         TRY(run_forget(task, run));
         TRY(task_parallel(task, CHAINS, chain_run, run));
         TRY(run_gather(task, run));
+        swamped += run_is_swamped(run);
         task_progress(task, (run->round + 1) / (rounds + 1));
     }
     return STATUS_OK;
