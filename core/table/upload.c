@@ -7,7 +7,6 @@
 #include "core/table/spelling.h"
 
 enum {
-    MAX_NAME = 1024,
     ROWS_BEFORE_REMEMBERING = 32,
     RECENT_PER_COLUMN = 128,
     MAX_RECENT = 1 << 18,
@@ -46,9 +45,9 @@ void upload_free(Upload *upload) {
 }
 
 Status upload_column(Task *task, Upload *upload, Bytes name, uint32_t *column, bool *is_new) {
-    if (name.size > MAX_NAME)
+    if (name.size > UPLOAD_MAX_NAME)
         return FAIL(task, LIMIT, "The name \"%.*s...\" is longer than the limit of %d bytes.",
-                    SHOWN(name), MAX_NAME);
+                    SHOWN(name), UPLOAD_MAX_NAME);
     TRY(spelling_compose(task, name, &name));
     TRY(interner_add(task, &upload->names, name, column));
     *is_new = *column == upload->sheet.columns.count;

@@ -3,6 +3,10 @@
 
 #include "core/table/sheet.h"
 
+enum {
+    UPLOAD_MAX_NAME = 1024 /* bytes */
+};
+
 typedef LIST(const char *) Notes; /* sentences for the user */
 
 __attribute__((format(printf, 3, 4))) Status notes_add(Task *task, Notes *notes, const char *format,

@@ -154,13 +154,27 @@ static Status give_role(const Columns *columns, const char *name, Role role) {
     return STATUS_OK;
 }
 
-/* A list of names, unless all of the text is one. */
-static Status give_roles(const Columns *columns, const char *text, Role role) {
-    Words names = {&text, 1};
-    if (*text && interner_find(&columns->upload->names, bytes_of(text)) == INTERNER_ABSENT)
-        TRY(split_words(columns->task, text, &names));
-    for (uint32_t i = 0; i < names.count; i++)
-        TRY(give_role(columns, names.items[i], role));
+/* Names may hold commas, so a list's first is the longest run of its items that names a column. */
+static size_t first_name_size(const Columns *columns, const char *list) {
+    size_t size = strcspn(list, ",");
+    for (size_t end = size; list[end] && end < UPLOAD_MAX_NAME;) {
+        end += 1 + strcspn(list + end + 1, ",");
+        if (interner_find(&columns->upload->names, (Bytes){list, end}) != INTERNER_ABSENT)
+            size = end;
+    }
+    return size;
+}
+
+static Status give_roles(const Columns *columns, const char *list, Role role) {
+    if (!*list)
+        return give_role(columns, list, role);
+    for (size_t size; *list; list += size + (list[size] == ',')) {
+        const char *name;
+        if ((size = first_name_size(columns, list)) == 0)
+            continue;
+        TRY(string_copy(columns->task, spelling_trim((Bytes){list, size}), &name));
+        TRY(give_role(columns, name, role));
+    }
     return STATUS_OK;
 }
 

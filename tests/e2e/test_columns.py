@@ -200,6 +200,12 @@ def test_identifiers_timestamps_and_text_are_left_out(api):
     api.refused(422, '?use=: There is no variable "agee"', "POST", "/v1/datasets?use=agee", text)
 
 
+def test_a_list_of_columns_takes_names_with_commas(api):
+    text = "age;age, in years;sex;ward\n1;2;3;4\n5;6;7;8\n"
+    dataset = api.post("/v1/datasets?ignore=ward,age,%20in%20years,sex", text)
+    assert [v["name"] for v in dataset["variables"] if v["role"] != "ignore"] == ["age"]
+
+
 def test_a_treatment_changes_without_an_upload_and_lasts(daemon):
     api = daemon.api
     dataset = api.post("/v1/datasets", table(A=[i % 50 for i in range(200)], B=["x", "y"] * 100))
