@@ -166,6 +166,55 @@ describe("the dashboard", () => {
       await page.getByRole("link", { name: "Visites-medicales" }).waitFor({ state: "detached" });
     }));
 
+  it("settles each refusal of a messy file with a click, and for that column alone", () =>
+    at("/", { refusals: /4\d\d/ }, async (page) => {
+      const header = "id;Age, in years;Gene;Smoker;Blood";
+      const lines = Array.from({ length: 120 }, (_, i) =>
+        [
+          `P${i}`,
+          ["unknown", "refused", "NA", ""][i] ?? 20 + (i % 60),
+          ["AA", "Aa", "aa"][i % 3],
+          ["yes", "no", "yes", "no", "Yes"][i % 5],
+          ["A", "B"][i % 2],
+        ].join(";"),
+      );
+      await drop(page, "messy.csv", ["Ward 7", "", header, ...lines].join("\n"));
+      for (const remedy of ["“unknown” means missing", "They differ", "“refused” means missing"])
+        await press(page, remedy);
+      const [id, age, gene, smoker, blood] = [0, 1, 2, 3, 4].map((i) => page.locator(".columns > li").nth(i));
+      await eventually(async () => (await texts(gene, ".chip")()).sort(), ["AA", "Aa", "aa"]);
+      assert.deepEqual(await texts(smoker, ".chip")(), ["no", "yes"]);
+      assert.deepEqual(await texts(age, ".missing")(), ["4 (3.3%)"]);
+      assert.match(page.url(), /#\/datasets\/messy$/);
+      await page.getByRole("note").getByText(/title/).waitFor();
+
+      await press(smoker, "Edit the values");
+      await smoker.locator("select[name=Yes]").waitFor();
+      await press(id, "Use it anyway");
+      await page.getByText("5 of 5 columns used").waitFor();
+
+      const buffer = Buffer.from(`${header}\nPé;30;AA;no;b\n`, "latin1");
+      await page
+        .locator("input[type=file]")
+        .setInputFiles({ name: "more.csv", mimeType: "text/csv", buffer });
+      for (const remedy of ["It is Excel's CSV", "They are the same"]) await press(page, remedy);
+      await page.getByText("121 rows").waitFor();
+      assert.deepEqual(await texts(blood, ".chip")(), ["A", "B"]);
+    }));
+
+  it("calls a beaten leader by its name on the page", async () => {
+    const candidates = [{ model: "[Apnoea][Snoring][Weight]" }];
+    await daemon.api("POST", "/v1/candidate-sets?id=poor", { candidates });
+    await daemon.api("POST", "/v1/sessions?id=beaten", { dataset: "ward", candidate_set: "poor" });
+    await daemon.api("POST", "/v1/sessions/beaten/check");
+    await at("/sessions/beaten", {}, async (page) => {
+      await page.getByText('better than the leading candidate, "G1"').waitFor();
+      await eventually(texts(page, ".words"), ["G1 The chosen graph"]);
+    });
+    await daemon.api("DELETE", "/v1/sessions/beaten");
+    await daemon.api("DELETE", "/v1/candidate-sets/poor");
+  });
+
   it("starts with tiers and forbidden links, and shows a contradiction in the API's words", () =>
     at("/datasets/ward/start", { refusals: /422/ }, async (page) => {
       await page.getByLabel(/^Name/).fill("known");

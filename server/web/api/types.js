@@ -46,7 +46,7 @@
  * @property {Graph} pog
  * @property {Dispute[]} edges
  * @property {string[]} warnings
- * @property {object} [challenger]
+ * @property {{leader: number}} [challenger]
  * @property {number} [report]
  *
  * @typedef {object} Report

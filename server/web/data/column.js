@@ -1,7 +1,8 @@
 /** One column of a dataset, with the means to change how it is read. */
 import { button, field, fill, form, h, named, select } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
-import { Outcome } from "../ui/notice.js";
+import { notice, Outcome } from "../ui/notice.js";
+import { combined, remediesFor, remedyButtons } from "./remedies.js";
 /** @import { Dataset, Variable } from "../api/types.js" */
 
 /** @typedef {{fields: HTMLElement[], read: () => object}} Editor `read` gives a declaration. */
@@ -114,15 +115,23 @@ function values({ states, reason }) {
 /**
  * @param {Variable} variable
  * @param {Dataset} dataset
- * @param {HTMLElement[]} warnings
+ * @param {string[]} warnings
  * @param {(declaration: object) => Promise<void>} declare
  */
 export function columnRow(variable, dataset, warnings, declare) {
   const { name, missing } = variable;
   const outcome = new Outcome();
   const editing = h("div", { class: "outcome" });
-  /** @param {object} change */
-  const apply = (change) => outcome.attempt(() => declare({ name, ...change }));
+  /** @type {(change: object) => Promise<boolean>} */
+  const apply = (change) =>
+    outcome.attempt(
+      () => declare({ name, ...change }),
+      (refusal) =>
+        remedyButtons(
+          remediesFor(refusal).filter(({ column }) => column?.[0] === name),
+          ({ column }) => apply(combined(change, column?.[1] ?? {})),
+        ),
+    );
 
   const role = select({ "aria-label": `Read ${name} as`, "data-key": `role ${name}` }, ROLES, variable.role);
   role.addEventListener("change", async () => {
@@ -143,6 +152,11 @@ export function columnRow(variable, dataset, warnings, declare) {
     );
   };
 
+  /** @param {string} warning */
+  const settler = (warning) => {
+    if (variable.reason) return button("Use it anyway", () => apply({ role: "learn" }), { class: "link" });
+    return /PATCH|case=/.test(warning) && button("Edit the values", edit, { class: "link" });
+  };
   const share = missing
     ? `${missing.toLocaleString("en")} (${percent(missing / dataset.total_weight)})`
     : "none";
@@ -154,7 +168,11 @@ export function columnRow(variable, dataset, warnings, declare) {
     values(variable),
     h("span", { class: missing ? "missing" : "missing muted" }, share),
     isLearned(variable) && button("Edit", edit, { class: "quiet", "aria-label": `Edit ${name}` }),
-    h("div", { class: "outcome" }, warnings),
+    h(
+      "div",
+      { class: "outcome" },
+      warnings.map((text) => notice("warning", text, " ", settler(text))),
+    ),
     editing,
     outcome.element,
   );

@@ -5,6 +5,7 @@ import { counted } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { notice, Outcome } from "../ui/notice.js";
 import { columnRow, isLearned } from "./column.js";
+import { fileWarnings } from "./transfer.js";
 import { rowAdder } from "./upload.js";
 /** @import { Dataset } from "../api/types.js" */
 
@@ -37,14 +38,16 @@ export async function datasetView(signal, id) {
     const { rows, variables, warnings } = dataset;
     const subjects = warnings.map((warning) => subjectOf(warning, dataset));
     /** @param {unknown} subject */
-    const about = (subject) =>
-      warnings.filter((_, i) => subjects[i] === subject).map((text) => notice("warning", text));
+    const about = (subject) => warnings.filter((_, i) => subjects[i] === subject);
     const learned = variables.filter(isLearned).length;
     fill(
       summary,
       `${counted(rows, "row")} · ${learned} of ${counted(variables.length, "column")} used for learning`,
     );
-    fill(general, about(undefined));
+    fill(
+      general,
+      [...(fileWarnings.get(id) ?? []), ...about(undefined)].map((text) => notice("warning", text)),
+    );
     fill(columns, ...variables.map((variable) => columnRow(variable, dataset, about(variable), declare)));
   }
 

@@ -1,9 +1,10 @@
 /** Files of rows: as a new dataset, or added to one. */
-import { call, freeId, path, send } from "../api/request.js";
-import { button, field, fill, h, select } from "../ui/dom.js";
+import { path, send } from "../api/request.js";
+import { button, fill, h } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { notice, Outcome } from "../ui/notice.js";
+import { readingOptions, Transfer } from "./transfer.js";
 
 /**
  * A button that opens the file chooser.
@@ -22,53 +23,6 @@ function chooser(label, onFile, look) {
     button([icon("upload"), h("span", { class: "label" }, label)], () => input.click(), { class: look }),
     input,
   ];
-}
-
-/**
- * A file as a request's body. The server tells the format better than the file's name does.
- * @param {File} file
- */
-function payload(file) {
-  /** @type {Record<string, string>} */
-  const headers = file.name.endsWith(".gz") ? { "Content-Encoding": "gzip" } : {};
-  return { body: file.slice(), headers };
-}
-
-/** How to read a file, for the few that the server will not guess at. */
-function readingOptions() {
-  /** @type {(name: string, ...values: string[]) => HTMLElement} */
-  const choice = (name, ...values) =>
-    select({ name }, [["", "as found"], ...values.map((value) => [value, value])]);
-  const controls = [
-    field("Separator", choice("separator", "comma", "semicolon", "tab", "bar")),
-    field("Decimal mark", choice("decimal", "point", "comma")),
-    field("Line of the names", h("input", { name: "header", type: "number", placeholder: "as found" })),
-    field("Encoding", h("input", { name: "charset", placeholder: "utf-8" })),
-    field(
-      "A last row like totals",
-      select({ name: "last_row" }, [
-        ["", "refuse"],
-        ["keep", "keep"],
-      ]),
-    ),
-  ];
-  const element = h(
-    "details",
-    {},
-    h("summary", {}, "How to read the file"),
-    h("div", { class: "fields" }, controls),
-  );
-  const chosen = () =>
-    [...element.querySelectorAll("select"), ...element.querySelectorAll("input")].filter(
-      ({ value }) => value,
-    );
-  return {
-    element,
-    query: () =>
-      chosen()
-        .map(({ name, value }) => path`&${name}=${value}`)
-        .join(""),
-  };
 }
 
 /**
@@ -92,22 +46,26 @@ function acceptDrops(zone, onFile) {
 export function uploader(view) {
   const outcome = new Outcome();
   const reading = readingOptions();
-  /**
-   * @param {File} file
-   * @param {string} query
-   */
-  const create = (file, query = reading.query()) =>
-    outcome.track(`Reading ${file.name}`, view, async (work) => {
-      const id = await freeId("v1/datasets", file.name.replace(/(\.\w+)?(\.gz)?$/, ""), work.signal);
-      await call("POST", path`v1/datasets?id=${id}` + query, { ...payload(file), ...work });
-      location.hash = path`/datasets/${id}`;
-    });
+  /** @param {Transfer} transfer */
+  const submit = (transfer) => {
+    outcome.track(
+      `Reading ${transfer.file.name}`,
+      view,
+      async (work) => {
+        const id = await transfer.create(work);
+        if (!view.aborted) location.hash = path`/datasets/${id}`;
+      },
+      (refusal) => transfer.advice(refusal, true, () => submit(transfer)),
+    );
+  };
+  /** @param {File} file */
+  const create = (file) => submit(new Transfer(file, reading));
   const loadExample = async () => {
     let table = "";
     const fetched = await outcome.attempt(
       async () => (table = (await send("GET", "examples/clinic.csv")).response),
     );
-    if (fetched) await create(new File([table], "clinic.csv"), "");
+    if (fetched) submit(new Transfer(new File([table], "clinic.csv"), readingOptions()));
   };
   const zone = h(
     "div",
@@ -134,14 +92,21 @@ export function uploader(view) {
  * @param {() => Promise<unknown>} [onAdded]
  */
 export function rowAdder(dataset, outcome, view, onAdded) {
-  return chooser("Add rows", async (file) => {
+  /** @param {Transfer} transfer */
+  const submit = async (transfer) => {
     let reply = { added: 0, warnings: /** @type {string[]} */ ([]) };
-    const done = await outcome.track(`Reading ${file.name}`, view, async (work) => {
-      reply = await call("POST", path`v1/datasets/${dataset}/rows`, { ...payload(file), ...work });
-      await onAdded?.();
-    });
+    const done = await outcome.track(
+      `Reading ${transfer.file.name}`,
+      view,
+      async (work) => {
+        reply = await transfer.append(dataset, work);
+        await onAdded?.();
+      },
+      (refusal) => transfer.advice(refusal, false, () => submit(transfer)),
+    );
     if (!done) return;
     const warnings = reply.warnings.map((text) => notice("warning", text));
     fill(outcome.element, notice("check", `Added ${counted(reply.added, "row")}.`), warnings);
-  });
+  };
+  return chooser("Add rows", (file) => submit(new Transfer(file, readingOptions())));
 }

@@ -7,6 +7,7 @@ import { percent } from "../ui/format.js";
 import { Outcome } from "../ui/notice.js";
 import { coalesced } from "../ui/timing.js";
 import { Plot, seriesLine } from "./plot.js";
+import { labelOf } from "./wording.js";
 /** @import { Graph, History } from "../api/types.js" */
 /** @import { LiveSession } from "./live.js" */
 
@@ -14,13 +15,6 @@ import { Plot, seriesLine } from "./plot.js";
 
 const TOP = 5;
 const VERBS = { added: "adds ", reversed: "flips to ", removed: "drops " };
-
-/**
- * A name that its author gave, or else a number: a digest means nothing to a reader.
- * @param {number} index
- * @param {string} name
- */
-const labelOf = (index, name) => (/^dag-[0-9a-f]{16}$/.test(name) ? `G${index + 1}` : name);
 
 /**
  * @param {Graph} chosen

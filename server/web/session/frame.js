@@ -6,6 +6,7 @@ import { fill, h, refill, set } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import { notice, Outcome } from "../ui/notice.js";
 import { downloadMenu } from "./downloads.js";
+import { warningsOf } from "./wording.js";
 /** @import { LiveSession } from "./live.js" */
 
 /** @param {string} id */
@@ -50,10 +51,10 @@ export function sessionWarnings(session) {
     "Start a session on new candidates",
   );
   session.watch(() => {
-    const { warnings, challenger } = session.state;
+    const warnings = warningsOf(session.state);
     refill(element, warnings, () => [
       ...warnings.map((text) => notice("warning", text)),
-      challenger && restart,
+      session.state.challenger && restart,
     ]);
   });
   return element;

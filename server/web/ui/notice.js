@@ -15,6 +15,8 @@ export const notice = (kind, ...content) =>
     h("div", {}, content),
   );
 
+/** @typedef {(refusal: string) => Child | Child[]} Advice Controls that would settle an error. */
+
 /** A place for what became of some work. It is empty while all is well. */
 export class Outcome {
   element = h("div", { class: "outcome" });
@@ -22,15 +24,16 @@ export class Outcome {
   /**
    * Runs `work` and shows its error, unless that is only its cancellation.
    * @param {() => Promise<unknown>} work
+   * @param {Advice} [advise]
    */
-  async attempt(work) {
+  async attempt(work, advise) {
     try {
       await work();
       fill(this.element);
       return true;
     } catch (error) {
       const failed = error instanceof Error && error.name !== "AbortError";
-      fill(this.element, failed && notice("error", error.message));
+      fill(this.element, failed && notice("error", error.message), failed && advise?.(error.message));
       return false;
     }
   }
@@ -40,8 +43,9 @@ export class Outcome {
    * @param {string} label
    * @param {AbortSignal} view
    * @param {(work: {signal: AbortSignal, onProgress: (share: number) => void}) => Promise<unknown>} work
+   * @param {Advice} [advise]
    */
-  async track(label, view, work) {
+  async track(label, view, work, advise) {
     if (this.element.querySelector("progress")) return false;
     const controller = new AbortController();
     const cancel = () => controller.abort();
@@ -51,7 +55,7 @@ export class Outcome {
     view.addEventListener("abort", cancel);
     fill(this.element, h("div", { class: "working" }, h("span", {}, label), bar, button("Cancel", cancel)));
     this.element.scrollIntoView({ block: "nearest" });
-    const done = await this.attempt(() => work({ signal: controller.signal, onProgress }));
+    const done = await this.attempt(() => work({ signal: controller.signal, onProgress }), advise);
     view.removeEventListener("abort", cancel);
     return done;
   }
