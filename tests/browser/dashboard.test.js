@@ -202,6 +202,30 @@ describe("the dashboard", () => {
       assert.deepEqual(await texts(blood, ".chip")(), ["A", "B"]);
     }));
 
+  it("says how many rows count, and enlarges a graph that is too small to read", async () => {
+    const rows = ROWS.slice(0, 500).map((row, i) =>
+      i < 40 ? row.replace(/[^,]*/g, "").replace(/^/, "no") : row,
+    );
+    await daemon.api("POST", "/v1/datasets?id=gaps", [HEADER, ...rows].join("\n"));
+    await daemon.api("POST", "/v1/sessions?id=gaps", { dataset: "gaps" });
+    await at("/sessions/gaps", {}, async (page) => {
+      await page.getByText("500 rows (at least 460 used)").waitFor();
+      const salt = page.locator(".node", { hasText: "Salt" });
+      const width = async () => (await salt.boundingBox())?.width ?? assert.fail();
+      const fitted = await width();
+      await press(page, "Full screen");
+      await eventually(async () => (await width()) > fitted, true);
+      await page.keyboard.press("1");
+      await press(page, "Full screen");
+      await eventually(width, fitted);
+      for (let i = 0; i < 3; i++) await press(page, "Zoom out");
+      const small = await width();
+      await salt.hover();
+      await eventually(async () => (await width()) > 1.1 * small, true);
+      assert.equal((await daemon.api("GET", "/v1/sessions/gaps")).reports, 0);
+    });
+  });
+
   it("calls a beaten leader by its name on the page", async () => {
     const candidates = [{ model: "[Apnoea][Snoring][Weight]" }];
     await daemon.api("POST", "/v1/candidate-sets?id=poor", { candidates });

@@ -40,6 +40,7 @@
  * @property {string} candidate_set
  * @property {number} reports
  * @property {number} rows
+ * @property {number} rows_used
  * @property {number[]} posterior
  * @property {{candidate: number, tied: number[], graph: Graph}} decision
  * @property {Next} next

@@ -124,6 +124,7 @@ export class Camera {
     this.screen.classList.toggle("whole", showsWhole);
     this.scene.classList.toggle("gliding", glide);
     this.scene.style.transform = `translate(${x}px, ${y}px) scale(${this.#scale})`;
+    this.scene.style.setProperty("--scale", String(this.#scale));
     this.onMove({
       ...this.#centre,
       width: this.screen.clientWidth / this.#scale,

@@ -64,6 +64,8 @@ export class Picture {
       button(icon("plus"), () => this.#camera.zoom(1.4), iconOnly("Zoom in")),
       button(icon("fit"), () => this.#camera.fit(), iconOnly("Show the whole graph")),
       button(icon("tidy"), this.layOut, iconOnly("Tidy the layout")),
+      document.fullscreenEnabled &&
+        button(icon("enlarge"), () => this.#toggleFullScreen(), iconOnly("Full screen")),
     );
     this.element = h("div", { class: "canvas" }, this.#screen, this.#overview.element, this.#outcome.element);
   }
@@ -83,6 +85,12 @@ export class Picture {
     this.#draw();
   }
 
+  async #toggleFullScreen() {
+    if (document.fullscreenElement) return document.exitFullscreen();
+    await this.element.closest(".panel")?.requestFullscreen();
+    this.#camera.fit();
+  }
+
   /** @param {Layout} layout */
   #adopt(layout) {
     layouts.set(this.subject, (this.#layout = layout));
@@ -91,8 +99,13 @@ export class Picture {
     this.#revealed = "";
     fill(this.#edgeLayer);
     fill(this.#nodeLayer, [...this.#nodes.values()]);
-    for (const [name, node] of this.#nodes)
+    for (const [name, node] of this.#nodes) {
       node.addEventListener("click", () => this.#choose(name === this.#chosen ? "" : name));
+      // It grows under the mouse, and must not slip behind its neighbours.
+      node.addEventListener("pointerenter", ({ pointerType }) => {
+        if (pointerType === "mouse" && node.nextSibling) this.#nodeLayer.append(node);
+      });
+    }
     const points = [...[...layout.boxes.values()].flatMap(cornersOf), ...[...layout.curves.values()].flat()];
     this.#overview.map(boxAround(points), [...layout.boxes.values()]);
     this.#camera.fit(boxAround(points), false);

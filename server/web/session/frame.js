@@ -27,16 +27,18 @@ function figures(session) {
   const rows = dataset
     ? h("a", { href: path`#/datasets/${dataset}`, title: `Of the dataset ${dataset}` })
     : null;
+  const used = h("span", { title: "A comparison of graphs skips the rows that lack a value it needs." });
   const sizes = h("span");
   session.watch(() => {
     const { state } = session;
     if (rows) fill(rows, counted(state.rows, "row"));
+    fill(used, state.rows_used < state.rows && ` (at least ${state.rows_used.toLocaleString("en")} used)`);
     fill(
       sizes,
       `${counted(state.pog.nodes.length, "variable")} · ${counted(state.posterior.length, "candidate")}`,
     );
   });
-  return h("span", { class: "figures" }, rows, rows && " · ", sizes);
+  return h("span", { class: "figures" }, rows, used, rows && " · ", sizes);
 }
 
 /**

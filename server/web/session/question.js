@@ -127,7 +127,9 @@ function listenForKeys(actions, signal) {
   const onKey = (event) => {
     const isTyping =
       event.target instanceof Element && event.target.closest("input:not([type=radio]), select, dialog");
-    if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    // The graph at full screen hides the question.
+    if (isTyping || document.fullscreenElement) return;
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
     actions[event.key.toLowerCase()]?.();
   };
   addEventListener("keydown", onKey, { signal });

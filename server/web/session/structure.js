@@ -20,7 +20,12 @@ const MANY_VARIABLES = 24;
 export async function structureView(signal, id) {
   const session = await LiveSession.open(id, signal);
   const interview = new Interview(session);
-  const picture = new Picture(id, signal, { onAsk: (pair) => interview.pick(pair) });
+  const picture = new Picture(id, signal, {
+    onAsk(pair) {
+      if (document.fullscreenElement) document.exitFullscreen();
+      interview.pick(pair);
+    },
+  });
   const candidates = new Candidates(session, draw);
   const legend = h("footer", { class: "legend" });
   const board = h("div", { class: "board" });

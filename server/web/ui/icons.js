@@ -12,6 +12,7 @@ const OUTLINES = {
   plus: "M4 10h12M10 4v12",
   minus: "M4 10h12",
   fit: "M3 7V3h4m6 0h4v4m0 6v4h-4m-6 0H3v-4",
+  enlarge: "M12 3h5v5m0-5-5.5 5.5M8 17H3v-5m0 5 5.5-5.5",
   tidy: "M8 3h4v4H8zM3 13h4v4H3zm10 0h4v4h-4zM10 7v3m-5 3v-3h10v3",
   undo: "M7 4 3 8l4 4M3 8h9a4 4 0 0 1 0 8H9",
   upload: "M10 13V3M6 7l4-4 4 4M3 13v4h14v-4",
