@@ -44,7 +44,11 @@ Status learn_sketch(Task *task, LearnProblem *problem) {
         if (knowledge.required.parents[node].count > most)
             most = (uint32_t)knowledge.required.parents[node].count;
     knowledge.max_parents = knowledge.max_parents < most ? knowledge.max_parents : most;
-    LearnProblem rough = {problem->view, &knowledge, {&score_bic}, .seed = problem->seed};
+    LearnProblem rough = {problem->view,
+                          &knowledge,
+                          {&score_bic},
+                          .seed = problem->seed,
+                          .effort = problem->score.rule == &score_adaptive ? SKETCH_EFFORT : 0};
     LearnResult *result;
     ALLOC(task, result, 1);
     Status status = learn_ges(task, &rough, result);
