@@ -43,14 +43,15 @@ def growing_bodies(timer: Timer, scale: int) -> None:
 
 def growing_rows(timer: Timer, scale: int) -> None:
     rows, network = 20_000 * scale, random_network(20, SEED + 1)
-    sample, cells = keyed(network.sample(rows + 2, SEED)), 20 * rows
+    sample, cells = keyed(network.sample(rows + 3, SEED)), 20 * rows
     first, *others = network.states
     data, session, about = "/v1/datasets/rows", "/v1/sessions/rows", {"dataset": "rows"}
     timer.time("POST /v1/datasets?id=rows&key=id", sample.csv(0, rows), kind=CSV, note="with keys")
     timer.time(f"GET {data}", needs=1)
     timer.time(f"GET {data}/rows")
     timer.time(f"GET {data}/rows/r{rows // 2}", needs=1)
-    timer.time(f"POST {data}/rows", sample.row(rows), note="of one row", needs=1)
+    timer.time(f"POST {data}/rows", sample.row(rows), note="of the first row")
+    timer.time(f"POST {data}/rows", sample.row(rows + 2), note="of the next row", needs=1)
     for kind, body in bodies(sample, 5, 6).items():
         row = body.strip(b"[]")
         timer.time(f"PUT {data}/rows/r5", row, kind=kind, cells=cells)
@@ -108,6 +109,7 @@ def growing_graphs(timer: Timer, scale: int) -> None:
 
 
 def growing_networks(timer: Timer, scale: int) -> None:
+    """Sparse, since "most probable" needs a junction tree of the whole network."""
     network = random_network(100 * scale, SEED + 3, edges_per_node=0.6)
     path, (target, *rest) = "/v1/networks/bif", network.states
     timer.time("POST /v1/networks?id=bif&format=bif", network.bif(), kind=TEXT)

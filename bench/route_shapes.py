@@ -86,20 +86,33 @@ def time_shape(timer: Timer, shape: Shape, network: Network, csv: bytes) -> None
     timer.time("POST /v1/networks", about | {"graph": network.graph}, cells=cells, may_refuse=True)
     timer.time("GET /v1/datasets/t/rows")
     timer.time("PATCH /v1/datasets/t", {"variables": [{"name": "V0000"}]}, cells=cells)
+    time_step(
+        timer, "restart and read", lambda: restart_and_read(timer, "/v1/datasets/t"), cells=cells
+    )
+    # The first row after a load also makes room for many more, which is paid for once.
+    row = shape.sample(network, 1, SEED).row(0)
+    timer.time("POST /v1/datasets/t/rows", row, note="of the first row")
+    timer.time("POST /v1/datasets/t/rows", row, note="of the next row", needs=pairs / 10)
     made = timer.time("POST /v1/sessions?id=s", about, cells=cells, needs=pairs, may_refuse=True)
     if made.status == 201:
         timer.time("POST /v1/sessions/s/check", cells=cells, needs=pairs, may_refuse=True)
-        row = shape.sample(network, 1, SEED).row(0)
         timer.time("POST /v1/sessions/s/observations", row, needs=pairs / 10)
 
 
-def time_step(timer: Timer, label: str, step: Callable[[], object], needs: float = 10) -> None:
+def time_step(
+    timer: Timer, label: str, step: Callable[[], object], needs: float = 10, cells: int = 0
+) -> None:
     """Across a restart, the CPU time is that of the new process."""
     daemon = timer.daemon
     process, cpu, wall = daemon.process, daemon.cpu_seconds(), time.perf_counter()
     step()
     cpu = daemon.cpu_seconds() - (cpu if daemon.process is process else 0)
-    timer.timings[label] = Timing(cpu, time.perf_counter() - wall, 0, 0, needs)
+    timer.timings[label] = Timing(cpu, time.perf_counter() - wall, 0, cells, needs)
+
+
+def restart_and_read(timer: Timer, path: str) -> None:
+    timer.daemon.restart()
+    timer.api.get(path)
 
 
 def post_many(timer: Timer, path: str, body: object, count: int, clients: int = 10) -> None:
@@ -118,10 +131,6 @@ def time_crowds(timer: Timer, counts: list[int]) -> None:
     api, sample = timer.api, random_network(20, SEED).sample(5000, SEED)
     row, about = sample.row(0), {"dataset": "t", "candidate_set": "t"}
 
-    def restart_and_read(path: str) -> None:
-        timer.daemon.restart()
-        api.get(path)
-
     def observe_and_read() -> None:
         api.post("/v1/datasets/t/rows", row)
         for name in names:
@@ -129,11 +138,13 @@ def time_crowds(timer: Timer, counts: list[int]) -> None:
 
     api.post("/v1/datasets?id=log", sample.csv())
     time_step(timer, "appends", lambda: post_many(timer, "/v1/datasets/log/rows", row, appends))
-    time_step(timer, "restart after appends", lambda: restart_and_read("/v1/datasets/log"))
+    time_step(timer, "restart after appends", lambda: restart_and_read(timer, "/v1/datasets/log"))
     api.post("/v1/candidate-sets?id=ab", {"pog": {"undirected": [["A", "B"], ["B", "C"]]}})
     alone = {"candidate_set": "ab"}
     time_step(timer, "sessions", lambda: post_many(timer, "/v1/sessions", alone, sessions))
-    time_step(timer, "restart after sessions", lambda: restart_and_read("/v1/sessions"), needs=1)
+    time_step(
+        timer, "restart after sessions", lambda: restart_and_read(timer, "/v1/sessions"), needs=1
+    )
     api.post("/v1/datasets?id=t", sample.csv())
     api.post("/v1/candidate-sets?id=t", {"dataset": "t"})
     names = [f"s{i}" for i in range(followers)]

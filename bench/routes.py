@@ -142,8 +142,9 @@ def main() -> None:
     parser.add_argument("--full", action="store_true", help="up to 5,000,000 rows, 2,000 columns")
     parser.add_argument("--only", choices=list(parts), help="run one part")
     parser.add_argument("--top", type=int, default=10, help="rows in each ranking")
-    parser.add_argument("--time-limit", type=int, default=120, help="seconds for one request")
+    parser.add_argument("--time-limit", type=int, help="seconds a request; 5, or 300 with --full")
     options = parser.parse_args()
+    options.time_limit = options.time_limit or (300 if options.full else 5)
     for name in [options.only] if options.only else parts:
         parts[name](options)
 

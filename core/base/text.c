@@ -38,9 +38,12 @@ Status text_printf(Task *task, Text *text, const char *format, ...) {
 }
 
 Status string_copy(Task *task, Bytes bytes, const char **copy) {
-    Text text = {0};
-    TRY(text_append(task, &text, bytes));
-    *copy = text.items;
+    char *string;
+    ALLOC_RAW(task, string, bytes.size + 1);
+    if (bytes.size)
+        memcpy(string, bytes.data, bytes.size);
+    string[bytes.size] = '\0';
+    *copy = string;
     return STATUS_OK;
 }
 

@@ -70,6 +70,8 @@ static void load_band(CsvExport *export, const Sheet *sheet) {
         const SheetColumn column = sheet->columns.items[i];
         for (size_t row = 0; row < rows; row++)
             export->band[row * columns + i] = sheet_code(&column, first + row);
+        for (size_t row = 0; column.width > 1 && row < rows; row++)
+            __builtin_prefetch(column.spellings.keys.items[export->band[row * columns + i]].data);
     }
     export->band_start = first;
     export->band_end = first + rows;

@@ -37,17 +37,16 @@ static bool skip_sign(const char **at, const char *end) {
 }
 
 static bool read_digits(const char **at, const char *end, bool whole, Decimal *decimal) {
-    for (; digit_at(*at, end); ++*at) {
-        if (decimal->count == 0 && **at == '0') {
-            decimal->point -= !whole;
-            continue;
-        }
-        if (decimal->count == MAX_DIGITS)
-            return false;
-        decimal->digits[decimal->count++] = **at;
-        decimal->point += whole;
-    }
-    return true;
+    const char *next = *at;
+    int count = decimal->count;
+    for (; count == 0 && next < end && *next == '0'; next++)
+        decimal->point -= !whole;
+    for (; count < MAX_DIGITS && digit_at(next, end); next++)
+        decimal->digits[count++] = *next;
+    decimal->point += whole ? count - decimal->count : 0;
+    decimal->count = count;
+    *at = next;
+    return !digit_at(next, end);
 }
 
 static bool read_exponent(const char **at, const char *end, Decimal *decimal) {

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+enum {
+    TEXT_LOOKAHEAD = 3 * INTERNER_LOOKAHEAD /* a spelling must be at hand before it is hashed */
+};
+
 static size_t grown(size_t capacity, size_t wanted) {
     size_t next = capacity + capacity / 2 + (capacity ? 16 : 0);
     return next > wanted ? next : wanted;
@@ -164,8 +168,10 @@ static Status append_column(Task *task, Sheet *sheet, SheetColumn *column, const
         uint32_t code = sheet_code(from, row);
         if (code && !codes[code]) {
             const Bytes *spelling = &from->spellings.keys.items[code];
-            if (code + INTERNER_LOOKAHEAD < from->spellings.keys.count)
+            if (code + TEXT_LOOKAHEAD < from->spellings.keys.count) {
+                __builtin_prefetch(spelling[TEXT_LOOKAHEAD].data);
                 interner_prefetch(&column->spellings, spelling[INTERNER_LOOKAHEAD]);
+            }
             TRY(sheet_spell(task, sheet, column, *spelling, &codes[code]));
             unmet--;
         }
