@@ -16,6 +16,10 @@ enum {
  * has a short table, whose families are small. */
 static const double ADAPTIVE_EFFORT = 0.25, SHORT_TABLE_EFFORT = 0.5, AFTER_SAMPLE_EFFORT = 0.25;
 
+/* The restarts of GES use one thread only, so they are few, and only make up for the adaptive
+ * score's fewer shakes. */
+static const double SKETCH_EFFORT = 0.25;
+
 static double usual_effort(const LearnProblem *problem) {
     if (problem->score.rule == &score_adaptive)
         return ADAPTIVE_EFFORT;
