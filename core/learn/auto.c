@@ -39,8 +39,7 @@ static Status search_orders(Task *task, const LearnProblem *problem, double look
     return status == STATUS_OK ? graph_copy(task, &optima.items[0].dag, dag) : status;
 }
 
-/* Small families keep GES quick on any table, and it makes no restarts, which would use one thread
- * only. */
+/* Small families keep GES quick on any table. */
 Status learn_sketch(Task *task, LearnProblem *problem) {
     Knowledge knowledge = *problem->knowledge;
     uint32_t most = SKETCH_MOST_PARENTS;
