@@ -202,6 +202,32 @@ describe("the dashboard", () => {
       assert.deepEqual(await texts(blood, ".chip")(), ["A", "B"]);
     }));
 
+  it("has a button for every other refusal that an option settles", () =>
+    at("/", { refusals: /4\d\d/ }, async (page) => {
+      const lines = Array.from({ length: 60 }, (_, i) => `w${i % 3};${(i % 30) + 1}`);
+      const table = ["Ward;Dose", ...lines].join("\n");
+      /** @type {[string | Buffer, string, number][]} A file, the button, and the rows that it then has. */
+      const cases = [
+        [`${table}\nTotal;930`, "It is a record: keep it", 61],
+        [table.replace(/;\d+/g, "$&.250"), "Numbers are like 1.234,5", 60],
+        [table.replace(";7\n", ";7 mg\n"), "Leave the column out", 60],
+        [Buffer.from(`\ufeff${table}`, "utf16le"), "It is Excel's Unicode Text", 60],
+      ];
+      for (const [content, remedy, rows] of cases) {
+        const file = { name: "odd.csv", mimeType: "text/csv", buffer: Buffer.from(content) };
+        await page.locator(".dropzone input[type=file]").setInputFiles(file);
+        await press(page, remedy);
+        await page.getByText(`${rows} rows ·`).waitFor();
+        await page.getByRole("link", { name: "pogd" }).click();
+      }
+
+      await page.getByText("How to read the file").click();
+      await page.getByLabel("Encoding").fill("excel");
+      await drop(page, "mistyped.csv", table);
+      await press(page, "It is Excel's CSV");
+      await page.getByText("60 rows ·").waitFor();
+    }));
+
   it("says how many rows count, and enlarges a graph that is too small to read", async () => {
     const rows = ROWS.slice(0, 500).map((row, i) =>
       i < 40 ? row.replace(/[^,]*/g, "").replace(/^/, "no") : row,

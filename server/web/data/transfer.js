@@ -41,11 +41,15 @@ export function readingOptions() {
     h("summary", {}, "How to read the file"),
     h("div", { class: "fields" }, controls),
   );
-  const chosen = () =>
-    [...element.querySelectorAll("select"), ...element.querySelectorAll("input")].filter(
-      ({ value }) => value,
-    );
-  return { element, read: () => Object.fromEntries(chosen().map(({ name, value }) => [name, value])) };
+  const inputs = [...element.querySelectorAll("select"), ...element.querySelectorAll("input")];
+  return {
+    element,
+    read: () => Object.fromEntries(inputs.flatMap(({ name, value }) => (value ? [[name, value]] : []))),
+    /** @param {string} option */
+    clear(option) {
+      for (const input of inputs) if (input.name === option) input.value = "";
+    },
+  };
 }
 
 /** @type {Map<string, string[]>} By dataset: what its upload said of the file, which no later reply repeats. */
@@ -110,7 +114,10 @@ export class Transfer {
   advice(refusal, isNew, retry) {
     /** @param {Remedy} remedy */
     const take = ({ option, column }) => {
-      if (option) this.#options[option[0]] = option[1];
+      if (option) {
+        this.#options[option[0]] = option[1];
+        this.reading.clear(option[0]);
+      }
       if (column) this.#columns.set(column[0], combined(this.#columns.get(column[0]) ?? {}, column[1]));
       retry();
     };

@@ -102,7 +102,14 @@ export function rowAdder(dataset, outcome, view, onAdded) {
         reply = await transfer.append(dataset, work);
         await onAdded?.();
       },
-      (refusal) => transfer.advice(refusal, false, () => submit(transfer)),
+      (refusal) => [
+        ...transfer.advice(refusal, false, () => submit(transfer)),
+        h(
+          "div",
+          { class: "row" },
+          button("Add nothing", () => fill(outcome.element), { class: "link" }),
+        ),
+      ],
     );
     if (!done) return;
     const warnings = reply.warnings.map((text) => notice("warning", text));
