@@ -182,7 +182,7 @@ def cases_of(comparison: Comparison, options: Namespace) -> list[Case]:
 
 def cap_of(case: Case, options: Namespace) -> float:
     """No peer finishes a large network in a usual run, so it is stopped sooner there."""
-    return float(options.cap or (600 if options.full else 10 if case in LARGE else 15))
+    return float(options.cap or (600 if options.full else 8 if case in LARGE else 12))
 
 
 def compare(comparisons: list[Comparison], options: Namespace) -> Iterator[Target]:
@@ -266,7 +266,7 @@ def main() -> None:
         "--case", nargs="+", type=parse_case, help="such as alarm:5000 random50:1000"
     )
     parser.add_argument(
-        "--cap", type=float, help="seconds for a run of bnlearn: up to 15, or 600 with --full"
+        "--cap", type=float, help="seconds for a run of a peer: up to 12, or 600 with --full"
     )
     parser.add_argument("--seed", type=int, default=7001)
     options = parser.parse_args()

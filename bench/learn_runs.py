@@ -111,14 +111,17 @@ class Bench:
 
     def run_all(self, names: Collection[str], cap: float) -> dict[str, Run]:
         """A peer's run is named as in "bnlearn hc". The targets are set by bnlearn, which gets the
-        whole cap. pyAgrum gets a fifth, or as long as bnlearn's same learner took if that is more,
-        which is enough to tell the faster of the two."""
+        cap, and twice that for tabu, by which `auto` is judged. pyAgrum gets as long as bnlearn's
+        same learner took, which tells the faster of the two, from a fifth of the cap to all of it.
+        """
         runs = {name: self.run_pogd(name) for name in names if name in REQUESTS}
         for peer in PEER_SCRIPTS:
             caps = {name.split()[1]: cap for name in sorted(names) if name.startswith(peer)}
             for learner in caps if peer == "pyAgrum" else ():
                 rival = runs.get(f"bnlearn {learner}", Run(0))
-                caps[learner] = max(cap / 5, rival.seconds)
+                caps[learner] = min(cap, max(cap / 5, rival.seconds))
+            if peer == "bnlearn" and "tabu" in caps:
+                caps["tabu"] = 2 * cap
             if caps:
                 runs |= self.run_peer(peer, caps)
         print(*(f"{name}: {run}" for name, run in runs.items()), sep="; ", file=sys.stderr)
