@@ -1,6 +1,7 @@
 #include "server/api/session_plan.h"
 
 #include "server/api/graph_json.h"
+#include "server/base/blame.h"
 #include "server/service/datasets.h"
 #include "server/service/sessions.h"
 
@@ -92,8 +93,8 @@ static Status refuse_recipe(Task *task, const json_t *body) {
 static Status dataset_variables(Call *call, const char *id, Names *names) {
     SCOPED_DATASET *dataset = NULL;
     View view;
-    TRY(session_blame(call->task, dataset_acquire(call->task, call->service, id, &dataset),
-                      "dataset"));
+    TRY(field_blame(call->task, dataset_acquire(call->task, call->service, id, &dataset),
+                    "dataset"));
     TRY(dataset_view(call->task, dataset, NULL, 0, 0, &view, NULL));
     *names = view.names;
     return STATUS_OK;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "server/base/blame.h"
 #include "server/base/scoped.h"
 
 enum {
@@ -142,22 +143,15 @@ Status session_dataset(Task *task, Service *service, const char *id, Id *dataset
     return STATUS_OK;
 }
 
-Status session_blame(Task *task, Status status, const char *field) {
-    if (status != STATUS_NOT_FOUND && status != STATUS_INVALID)
-        return status;
-    error_prefix(task->error, "%s: ", field);
-    return STATUS_INVALID;
-}
-
 /* Gives a draft its set: the one named, or a new one that it holds itself. */
 static Status draft_choose_set(Task *task, Session *session) {
     Footing *footing = &session->footing;
     if (!session->plan.recipe.count) {
         const StoredCandidates *stored;
-        TRY(session_blame(task,
-                          candidate_set_lease(task, session->service, session->set_id.text,
-                                              &footing->lease, &stored),
-                          "candidate_set"));
+        TRY(field_blame(task,
+                        candidate_set_lease(task, session->service, session->set_id.text,
+                                            &footing->lease, &stored),
+                        "candidate_set"));
         footing->set = &stored->set;
         return STATUS_OK;
     }
@@ -179,15 +173,15 @@ static Status draft_check(Task *task, Session *session) {
     View view;
     if (!session->dataset)
         return settings_check_pairs(task, settings, nodes);
-    TRY(session_blame(task, dataset_view(task, session->dataset, &nodes, 0, 0, &view, NULL),
-                      "The candidates do not fit the dataset"));
+    TRY(field_blame(task, dataset_view(task, session->dataset, &nodes, 0, 0, &view, NULL),
+                    "The candidates do not fit the dataset"));
     TRY(dataset_view(task, session->dataset, NULL, 0, 0, &view, NULL));
     return settings_check_pairs(task, settings, view.names);
 }
 
 /* A whole session, which no other thread knows of. */
 static Status draft_make(Task *task, Session *session, const SessionPlan *plan) {
-    TRY(session_blame(task, session_adopt(task, session, plan), "dataset"));
+    TRY(field_blame(task, session_adopt(task, session, plan), "dataset"));
     if (session->dataset)
         session->progress.first_version = dataset_stamp(session->dataset).version;
     TRY(draft_choose_set(task, session));

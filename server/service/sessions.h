@@ -53,10 +53,6 @@ typedef struct {
 typedef Status StateVisitor(Task *task, void *context, const SessionState *state,
                             SessionMemo *memo);
 
-/* An id in a request's body that leads nowhere is a fault of the request. This turns NOT_FOUND into
- * INVALID, and puts the field in front of either's message. */
-Status session_blame(Task *task, Status status, const char *field);
-
 /* A dataset or set that is unknown, or that does not fit the rest of the plan, is INVALID. */
 Status session_create(Task *task, Service *service, const char *id, const SessionPlan *plan,
                       Origin *origin);
