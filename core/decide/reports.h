@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/decide/candidates.h"
-#include "core/decide/finding.h"
+#include "core/policy/finding.h"
 
 enum {
     REPORTS_MAX = 10000

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/decide/decision.h"
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
+#include "core/policy/decision.h"
 
 #define SETTLED_PROBABILITY 0.8
 

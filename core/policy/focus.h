@@ -2,7 +2,7 @@
  * questions that are still open. Every solver starts from this. */
 #pragma once
 
-#include "core/decide/finding.h"
+#include "core/policy/finding.h"
 #include "core/policy/policy.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/text.h"
-#include "core/decide/decision.h"
+#include "core/policy/decision.h"
 
 enum {
     POLICY_MAX_CANDIDATES = 4096,

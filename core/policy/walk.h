@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/base/list.h"
-#include "core/decide/decision.h"
+#include "core/policy/decision.h"
 
 typedef struct {
     double information;   /* the mutual information of the two variables */

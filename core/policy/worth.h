@@ -1,7 +1,7 @@
 /* Looking one answer past a situation. */
 #pragma once
 
-#include "core/decide/finding.h"
+#include "core/policy/finding.h"
 #include "core/policy/policy.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/decide/finding.h"
+#include "core/policy/finding.h"
 #include "tests/support/harness.h"
 
 enum {

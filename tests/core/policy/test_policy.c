@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "core/decide/finding.h"
 #include "core/policy/bound.h"
+#include "core/policy/finding.h"
 #include "core/policy/rollout.h"
 #include "tests/support/harness.h"
 #include "tests/support/questions.h"

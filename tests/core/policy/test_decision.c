@@ -1,4 +1,4 @@
-#include "core/decide/finding.h"
+#include "core/policy/finding.h"
 #include "tests/support/harness.h"
 #include "tests/support/questions.h"
 

@@ -1,4 +1,4 @@
-#include "core/decide/finding.h"
+#include "core/policy/finding.h"
 
 const char *const finding_names[FINDING_COUNT] = {"absent", "forward", "backward", "present",
                                                   "unknown"};

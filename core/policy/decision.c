@@ -1,9 +1,9 @@
-#include "core/decide/decision.h"
+#include "core/policy/decision.h"
 
 #include <math.h>
 
 #include "core/base/random.h"
-#include "core/decide/finding.h"
+#include "core/policy/finding.h"
 
 const char *const loss_names[] = {"zero_one", "shd", "matrix"};
 
