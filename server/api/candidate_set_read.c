@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
+#include "core/decide/probable.h"
 #include "core/graph/draft.h"
-#include "core/learn/probable.h"
 #include "server/api/graph_json.h"
 #include "server/base/blame.h"
 #include "server/service/datasets.h"

@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 #include "core/decide/challenge.h"
-#include "core/learn/probable.h"
+#include "core/decide/probable.h"
 #include "server/service/candidate_sets.h"
 #include "server/service/counts.h"
 #include "server/service/policies.h"

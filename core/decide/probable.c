@@ -1,4 +1,4 @@
-#include "core/learn/probable.h"
+#include "core/decide/probable.h"
 
 #include <math.h>
 #include <stdlib.h>

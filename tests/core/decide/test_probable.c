@@ -1,8 +1,8 @@
 #include <math.h>
 
+#include "core/decide/probable.h"
 #include "core/graph/order.h"
 #include "core/graph/pog.h"
-#include "core/learn/probable.h"
 #include "core/learn/ranking.h"
 #include "core/learn/resample.h"
 #include "tests/support/fixtures.h"
