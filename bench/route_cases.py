@@ -43,7 +43,7 @@ def growing_bodies(timer: Timer, scale: int) -> None:
 
 def growing_rows(timer: Timer, scale: int) -> None:
     rows, network = 20_000 * scale, random_network(20, SEED + 1)
-    sample, cells = keyed(network.sample(rows + 3, SEED)), 20 * rows
+    sample, cells = keyed(network.sample(rows + 4, SEED)), 20 * rows
     first, *others = network.states
     data, session, about = "/v1/datasets/rows", "/v1/sessions/rows", {"dataset": "rows"}
     timer.time("POST /v1/datasets?id=rows&key=id", sample.csv(0, rows), kind=CSV, note="with keys")
@@ -74,7 +74,8 @@ def growing_rows(timer: Timer, scale: int) -> None:
     timer.time("POST /v1/candidate-sets", about, note="from data", cells=cells)
     timer.time("POST /v1/sessions?id=rows", about, note="from data", cells=cells)
     timer.time(f"POST {session}/check", cells=cells)
-    timer.time(f"POST {session}/observations", sample.row(rows + 1), note="of one row", needs=1)
+    timer.time(f"POST {session}/observations", sample.row(rows + 1), note="of the first row")
+    timer.time(f"POST {session}/observations", sample.row(rows + 3), note="of the next", needs=1)
     timer.time(f"GET {session}/history", cells=cells)
     timer.time(f"POST {session}/query", {"targets": [first]}, cells=cells)
     timer.time(f"POST {session}/renew", cells=cells)

@@ -96,7 +96,8 @@ def time_shape(timer: Timer, shape: Shape, network: Network, csv: bytes) -> None
     made = timer.time("POST /v1/sessions?id=s", about, cells=cells, needs=pairs, may_refuse=True)
     if made.status == 201:
         timer.time("POST /v1/sessions/s/check", cells=cells, needs=pairs, may_refuse=True)
-        timer.time("POST /v1/sessions/s/observations", row, needs=pairs / 10)
+        timer.time("POST /v1/sessions/s/observations", row, note="of the first row")
+        timer.time("POST /v1/sessions/s/observations", row, note="of the next", needs=pairs / 10)
 
 
 def time_step(

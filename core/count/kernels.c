@@ -3,16 +3,38 @@
 
 #include <string.h>
 
+enum {
+    NIBBLE_ROWS = 15
+};
+
 static const uint64_t EACH_BYTE = 0x0101010101010101;
 
-/* Without a POPCNT instruction the builtin is a call, and this vectorises. */
-static uint64_t count_bits(uint64_t word) {
-    word -= word >> 1 & 0x55 * EACH_BYTE;
-    word = (word & 0x33 * EACH_BYTE) + (word >> 2 & 0x33 * EACH_BYTE);
-    word = (word + (word >> 4)) & 0x0F * EACH_BYTE;
-    word += word >> 8;
-    word += word >> 16;
-    return (word + (word >> 32)) & 0x7F;
+/* The compiler gives this whatever every processor of the target has: SSE2, NEON, or two words. */
+typedef uint64_t Pair __attribute__((vector_size(STRIP_BYTES)));
+
+static Pair pair_at(const void *bytes) {
+    Pair pair;
+    memcpy(&pair, bytes, sizeof pair);
+    return pair;
+}
+
+/* The set bits of each four. Without a POPCNT instruction the builtin is a call. */
+static Pair count_nibbles(Pair pair) {
+    pair -= pair >> 1 & 0x55 * EACH_BYTE;
+    return (pair & 0x33 * EACH_BYTE) + (pair >> 2 & 0x33 * EACH_BYTE);
+}
+
+/* The bits that VECTOR_WORDS words share, in two sums. */
+static inline Pair count_shared(const uint64_t *a, const uint64_t *b) {
+    Pair bytes = {0};
+    UNROLL for (size_t w = 0; w < VECTOR_WORDS; w += 4) {
+        Pair nibbles = count_nibbles(pair_at(a + w) & pair_at(b + w)) +
+                       count_nibbles(pair_at(a + w + 2) & pair_at(b + w + 2));
+        bytes += (nibbles & 0x0F * EACH_BYTE) + (nibbles >> 4 & 0x0F * EACH_BYTE);
+    }
+    bytes += bytes >> 32;
+    bytes += bytes >> 16;
+    return (bytes & 0xFF) + (bytes >> 8 & 0xFF);
 }
 
 static void plain_mark(const uint8_t *cells, uint8_t state, size_t words, uint64_t *bits) {
@@ -30,21 +52,24 @@ static void plain_mark(const uint8_t *cells, uint8_t state, size_t words, uint64
 }
 
 static size_t plain_meet(const uint64_t *a, const uint64_t *b, size_t words, uint64_t *both) {
-    size_t count = 0;
-    for (size_t w = 0; w < words; w++) {
-        both[w] = a[w] & b[w];
-        count += count_bits(both[w]);
+    Pair count = {0};
+    for (size_t w = 0; w < words; w += VECTOR_WORDS) {
+        count += count_shared(a + w, b + w);
+        UNROLL for (size_t at = w; at < w + VECTOR_WORDS; at += 2) {
+            Pair shared = pair_at(a + at) & pair_at(b + at);
+            memcpy(both + at, &shared, sizeof shared);
+        }
     }
-    return count;
+    return count[0] + count[1];
 }
 
 static void plain_cross(const uint64_t *mask, const uint64_t *const *vectors, size_t count,
                         size_t first, size_t words, unsigned shift, uint64_t *counts) {
     for (size_t i = 0; i < count; i++) {
-        uint64_t shared = 0;
-        for (size_t w = 0; w < words; w++)
-            shared += count_bits(mask[w] & vectors[i][first + w]);
-        counts[i] += shared << shift;
+        Pair shared = {0};
+        for (size_t w = 0; w < words; w += VECTOR_WORDS)
+            shared += count_shared(mask + w, vectors[i] + first + w);
+        counts[i] += (shared[0] + shared[1]) << shift;
     }
 }
 
@@ -56,17 +81,33 @@ static size_t plain_list(const uint64_t *mask, size_t words, uint32_t first_row,
     return count;
 }
 
-/* Eight one-byte counters share a word, so at most 255 rows fit. */
+/* Three rows fit in counters of two bits, and five such sums in counters of four. */
+static void tally_fifteen(const uint8_t *bytes, size_t stride, const uint32_t *rows, Pair *lanes) {
+    Pair nibbles[4] = {0};
+    UNROLL for (size_t first = 0; first < NIBBLE_ROWS; first += 3) {
+        Pair twos[2] = {0};
+        UNROLL for (size_t i = first; i < first + 3; i++) {
+            Pair row = pair_at(bytes + rows[i] * stride);
+            twos[0] += row & 0x55 * EACH_BYTE;
+            twos[1] += row >> 1 & 0x55 * EACH_BYTE;
+        }
+        UNROLL for (unsigned bit = 0; bit < 4; bit++) nibbles[bit] +=
+            twos[bit % 2] >> bit / 2 * 2 & 0x33 * EACH_BYTE;
+    }
+    UNROLL for (unsigned bit = 0; bit < 8; bit++) lanes[bit] +=
+        nibbles[bit % 4] >> bit / 4 * 4 & 0x0F * EACH_BYTE;
+}
+
+/* Each counter has one byte, so at most 255 rows fit. */
 static void tally_strip(const uint8_t *bytes, size_t stride, const uint32_t *rows, size_t count,
                         uint8_t *sums) {
-    uint64_t lanes[8][2] = {0};
-    for (size_t i = 0; i < count; i++) {
-        uint64_t row[2];
-        memcpy(row, bytes + rows[i] * stride, sizeof row);
-        UNROLL for (unsigned bit = 0; bit < 8; bit++) {
-            lanes[bit][0] += row[0] >> bit & EACH_BYTE;
-            lanes[bit][1] += row[1] >> bit & EACH_BYTE;
-        }
+    Pair lanes[8] = {0};
+    size_t i = 0;
+    for (; i + NIBBLE_ROWS <= count; i += NIBBLE_ROWS)
+        tally_fifteen(bytes, stride, rows + i, lanes);
+    for (; i < count; i++) {
+        Pair row = pair_at(bytes + rows[i] * stride);
+        UNROLL for (unsigned bit = 0; bit < 8; bit++) lanes[bit] += row >> bit & EACH_BYTE;
     }
     memcpy(sums, lanes, sizeof lanes);
 }
@@ -98,8 +139,8 @@ const Kernels *kernels_for(CpuLevel level) {
                                   plain_list,
                                   plain_tally,
                                   plain_locate,
-                                  .cross_word_cost = 3.3,
-                                  .tally_row_cost = 20};
+                                  .cross_word_cost = 1.2,
+                                  .tally_row_cost = 7};
     static const Kernels *const levels[] = {
         [CPU_PLAIN] = &plain,
 #if defined(__x86_64__)
