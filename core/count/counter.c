@@ -1,3 +1,4 @@
+#include "core/base/bits.h"
 #include "core/count/index.h"
 
 #include <string.h>
@@ -164,7 +165,7 @@ static Status exclude(Task *task, const Counter *counter, const uint64_t *unwant
     if (!*mask)
         ALLOC(task, *mask, counter->words);
     uint64_t *after = *mask;
-    for (size_t w = 0, words = (counter->view->rows + 63) / 64; w < words; w++)
+    for (size_t w = 0, words = bit_words(counter->view->rows); w < words; w++)
         after[w] = before[w] & ~unwanted[w];
     return STATUS_OK;
 }

@@ -1,4 +1,5 @@
 /* The rows on which a challenger is sought. */
+#include "core/base/bits.h"
 #include "core/decide/challenge.h"
 #include "core/learn/completion.h"
 
@@ -27,7 +28,7 @@ static void take_cells(Sample *sample, Node node, const Variable *from, size_t o
         cells[i] = from->cells[sample->rows[i] - offset];
         to->missing += cells[i] == VIEW_MISSING;
         if (variable_intervened(from, sample->rows[i] - offset)) {
-            bits[i / 64] |= (uint64_t)1 << i % 64;
+            bit_set(bits, i);
             to->intervened = bits;
         }
     }

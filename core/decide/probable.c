@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/base/bits.h"
 #include "core/decide/recipe.h"
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
@@ -30,7 +31,7 @@ typedef struct {
 
 /* An edge at a variable with one state changes no score, and would only crowd out real rivals. */
 static Status ban_idle_edges(Task *task, const View *view, Knowledge *knowledge) {
-    size_t count = view->names.count, words = (count + 63) / 64;
+    size_t count = view->names.count, words = bit_words(count);
     uint64_t *banned;
     ALLOC(task, banned, count * words);
     for (Node child = 0; child < count; child++)
@@ -39,7 +40,7 @@ static Status ban_idle_edges(Task *task, const View *view, Knowledge *knowledge)
                 view->variables[child].state_count < 2 || view->variables[parent].state_count < 2;
             if (!knowledge_allows(knowledge, parent, child) ||
                 (idle && !knowledge_requires(knowledge, parent, child)))
-                banned[child * words + parent / 64] |= (uint64_t)1 << (parent % 64);
+                bit_set(banned + child * words, parent);
         }
     knowledge->banned = banned;
     knowledge->words = words;

@@ -2,13 +2,10 @@
 
 #include <string.h>
 
+#include "core/base/bits.h"
 #include "core/graph/edges.h"
 #include "core/graph/order.h"
 #include "core/graph/pog.h"
-
-static void set_bit(uint64_t *row, Node node) {
-    row[node / 64] |= (uint64_t)1 << (node % 64);
-}
 
 /* By node: its tier's position plus one, or 0. */
 static Status number_tiers(Task *task, Names names, const Constraints *stated, size_t **tier_of) {
@@ -65,12 +62,12 @@ static Status ban_edges(Task *task, Knowledge *knowledge) {
         for (size_t i = 0; i < members->count; i++)
             memcpy(banned + members->items[i] * words, later, words * sizeof *later);
         for (size_t i = 0; i < members->count; i++)
-            set_bit(later, members->items[i]);
+            bit_set(later, members->items[i]);
     }
     for (size_t i = 0; i < stated->forbidden.count; i++)
-        set_bit(banned + stated->forbidden.items[i].to * words, stated->forbidden.items[i].from);
+        bit_set(banned + stated->forbidden.items[i].to * words, stated->forbidden.items[i].from);
     for (size_t i = 0; i < stated->required.count; i++)
-        set_bit(banned + stated->required.items[i].from * words, stated->required.items[i].to);
+        bit_set(banned + stated->required.items[i].from * words, stated->required.items[i].to);
     knowledge->banned = banned;
     return STATUS_OK;
 }
@@ -86,7 +83,7 @@ Status knowledge_init(Task *task, Knowledge *knowledge, Names names, const Const
         knowledge->stated = *stated;
     stated = &knowledge->stated;
     knowledge->max_parents = stated->limits_parents ? stated->max_parents : KNOWLEDGE_NO_LIMIT;
-    knowledge->words = ((size_t)names.count + 63) / 64;
+    knowledge->words = bit_words(names.count);
     Status status = build_required(task, knowledge, names);
     if (status == STATUS_INVALID)
         error_prefix(task->error, "required: ");

@@ -1,6 +1,7 @@
 /* What the user knows beforehand, in one form for every learner. */
 #pragma once
 
+#include "core/base/bits.h"
 #include "core/graph/graph.h"
 
 #define KNOWLEDGE_NO_LIMIT UINT32_MAX
@@ -33,8 +34,7 @@ Status knowledge_init(Task *task, Knowledge *knowledge, Names names, const Const
 /* May `parent` be a parent of `child`? Cycles and max_parents are the caller's to check. O(1). */
 static inline bool knowledge_allows(const Knowledge *knowledge, Node parent, Node child) {
     return parent != child &&
-           !(knowledge->banned &&
-             knowledge->banned[child * knowledge->words + parent / 64] >> (parent % 64) & 1);
+           !(knowledge->banned && bit_get(knowledge->banned + child * knowledge->words, parent));
 }
 
 /* O(log of the child's required parents). */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/base/bits.h"
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
 #include "core/learn/descendants.h"

@@ -4,6 +4,7 @@
  */
 #include <math.h>
 
+#include "core/base/bits.h"
 #include "core/learn/branching.h"
 #include "core/learn/descendants.h"
 #include "core/learn/learn.h"

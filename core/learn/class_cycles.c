@@ -2,6 +2,7 @@
  * an edge, so the path is sought once and not on every step. */
 #include <string.h>
 
+#include "core/base/bits.h"
 #include "core/learn/class_search.h"
 #include "core/learn/descendants.h"
 
@@ -60,7 +61,7 @@ static Node blocking_node(const Graph *pog, const Reach *reach, const Move *move
 }
 
 static size_t watcher_words(const ClassSearch *search) {
-    return (search->now.pog.names.count + 63) / 64;
+    return bit_words(search->now.pog.names.count);
 }
 
 Status cycles_init(Task *task, ClassSearch *search) {

@@ -1,3 +1,4 @@
+#include "core/base/bits.h"
 #include "core/learn/climb_node.h"
 
 enum {
@@ -48,7 +49,7 @@ static void update_touched(Climb *climb) {
 
 static Status gains_init(Task *task, Gains *gains, uint32_t count) {
     ALLOC(task, gains->gains, count);
-    ALLOC(task, gains->open, (count + 63) / 64);
+    ALLOC(task, gains->open, bit_words(count));
     gains->best = NODE_NONE;
     return STATUS_OK;
 }

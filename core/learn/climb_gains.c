@@ -1,3 +1,4 @@
+#include "core/base/bits.h"
 #include "core/learn/climb_node.h"
 
 enum {

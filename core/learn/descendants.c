@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/base/bits.h"
+
 static void unite(Descendants *descendants, Node into, Node other) {
     size_t words = descendants->words;
     uint64_t *restrict set = descendants->sets + into * words;
@@ -26,7 +28,7 @@ static void rebuild(Descendants *descendants, Node node) {
 
 Status descendants_init(Task *task, Descendants *descendants, const Graph *dag) {
     uint32_t count = dag->names.count;
-    *descendants = (Descendants){dag, (count + 63) / 64};
+    *descendants = (Descendants){dag, bit_words(count)};
     ALLOC_RAW(task, descendants->sets, count * descendants->words);
     ALLOC_RAW(task, descendants->stale, count);
     ALLOC_RAW(task, descendants->touched, count);

@@ -1,6 +1,7 @@
 /* Each node's descendants in a DAG that changes an edge at a time, as bit sets. */
 #pragma once
 
+#include "core/base/bits.h"
 #include "core/graph/graph.h"
 
 typedef struct {
@@ -13,14 +14,6 @@ typedef struct {
     Node *touched;
     uint32_t touched_count;
 } Descendants;
-
-static inline bool bit_get(const uint64_t *set, Node node) {
-    return set[node / 64] >> (node % 64) & 1;
-}
-
-static inline void bit_put(uint64_t *set, Node node, bool value) {
-    set[node / 64] = (set[node / 64] & ~(UINT64_C(1) << node % 64)) | (uint64_t)value << node % 64;
-}
 
 static inline const uint64_t *descendants_of(const Descendants *descendants, Node node) {
     return descendants->sets + node * descendants->words;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/bits.h"
+
 enum {
     MOST_COSTED_CELLS = 1 << 16
 };
@@ -258,14 +260,14 @@ static int step_compare(const void *left, const void *right) {
 
 static Status steps_keep(Task *keeper, const StepList *list, uint32_t n, Steps *steps) {
     ALLOC_RAW(keeper, steps->better, list->count);
-    ALLOC(keeper, steps->wants, (n + 63) / 64);
+    ALLOC(keeper, steps->wants, bit_words(n));
     for (; steps->count < list->count; steps->count++) {
         const Step *step = &list->items[steps->count];
         steps->better[steps->count] = *step;
         if (step->add != NODE_NONE)
-            steps->wants[step->add / 64] |= 1ULL << step->add % 64;
+            bit_set(steps->wants, step->add);
         if (step->add_too != NODE_NONE)
-            steps->wants[step->add_too / 64] |= 1ULL << step->add_too % 64;
+            bit_set(steps->wants, step->add_too);
     }
     qsort(steps->better, steps->count, sizeof(Step), step_compare);
     return STATUS_OK;
@@ -347,7 +349,7 @@ Status family_reconsider(Task *task, Families *families, Reach reach, Node paren
     for (StepKind kind = first_kind(reach, *family); kind < STEP_KINDS; kind++) {
         const Steps *steps;
         TRY(steps_of(task, families, *family, kind, &steps));
-        if (steps->wants[parent / 64] >> parent % 64 & 1)
+        if (bit_get(steps->wants, parent))
             return family_climb(task, families, reach, family);
     }
     return STATUS_OK;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/base/bits.h"
 #include "core/base/text.h"
 #include "core/graph/order.h"
 #include "core/graph/pog.h"
@@ -155,7 +156,7 @@ static bool is_constant(const View *view, const Variable *variable) {
 static void ban_edge(const Knowledge *knowledge, uint64_t *banned, Graph *start, Edge edge) {
     if (edge.from == edge.to || knowledge_requires(knowledge, edge.from, edge.to))
         return;
-    banned[edge.to * knowledge->words + edge.from / 64] |= (uint64_t)1 << edge.from % 64;
+    bit_set(banned + edge.to * knowledge->words, edge.from);
     if (start && graph_link(start, edge.from, edge.to) == LINK_FORWARD)
         graph_unlink(start, edge.from, edge.to);
 }
@@ -164,7 +165,7 @@ static void ban_edge(const Knowledge *knowledge, uint64_t *banned, Graph *start,
  * prior, and could win an edge by that alone. */
 static Status isolate_constants(Task *task, LearnProblem *problem) {
     const View *view = problem->view;
-    size_t n = view->names.count, words = (n + 63) / 64;
+    size_t n = view->names.count, words = bit_words(n);
     NodeSet constants = {0};
     for (Node node = 0; node < n; node++)
         if (is_constant(view, &view->variables[node]))

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/bits.h"
 #include "core/learn/resample.h"
 
 static Status shape_variable(Task *task, const View *view, Node node, Variable *shape,
@@ -87,7 +88,7 @@ static Status fill_column(Task *task, void *context, size_t node) {
         cells[row] = columns->rows[row][node];
     for (size_t row = 0; columns->flags && row < columns->count; row++)
         if (pattern_intervened(columns->patterns, columns->rows[row], (Node)node)) {
-            columns->flags[node * columns->words + row / 64] |= 1ULL << row % 64;
+            bit_set(columns->flags + node * columns->words, row);
             variable->intervened = columns->flags + node * columns->words;
         }
     return STATUS_OK;
@@ -99,7 +100,7 @@ Status patterns_to_view(Task *task, const Patterns *patterns, const PatternRun *
     Columns columns = {patterns, .count = patterns->weighted ? 0 : patterns->shape.total};
     for (size_t i = 0; patterns->weighted && i < count; i++)
         columns.count += runs[i].count;
-    columns.words = (columns.count + 63) / 64;
+    columns.words = bit_words(columns.count);
     uint64_t *weights = NULL;
     if (patterns->weighted)
         ALLOC_RAW(task, weights, columns.count);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/base/binomial.h"
+#include "core/base/bits.h"
 #include "core/base/interner.h"
 
 enum {
@@ -25,7 +26,7 @@ static Status pick_variable(Task *task, const Variable *from, const uint32_t *re
     if (!from->intervened)
         return STATUS_OK;
     uint64_t *intervened;
-    ALLOC(task, intervened, (count + 63) / 64);
+    ALLOC(task, intervened, bit_words(count));
     for (size_t i = 0; i < count; i++)
         intervened[i / 64] |= (uint64_t)variable_intervened(from, rows[i]) << (i % 64);
     picked->intervened = intervened;

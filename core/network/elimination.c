@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/base/bits.h"
 #include "core/base/random.h"
 
 enum {
@@ -39,14 +40,6 @@ static uint64_t *row_of(const Search *search, uint64_t *matrix, uint32_t v) {
     return matrix + v * search->words;
 }
 
-static void bit_set(uint64_t *row, uint32_t v) {
-    row[v / 64] |= (uint64_t)1 << (v % 64);
-}
-
-static bool bit_test(const uint64_t *row, uint32_t v) {
-    return row[v / 64] >> (v % 64) & 1;
-}
-
 static uint32_t list_neighbours(const Search *search, uint32_t v, uint32_t *neighbours) {
     const uint64_t *row = row_of(search, search->edges, v);
     uint32_t count = 0;
@@ -65,7 +58,7 @@ static double score_of(Search *search, uint32_t v) {
         const uint64_t *row = row_of(search, search->edges, neighbours[i]);
         size *= search->states[neighbours[i]];
         for (uint32_t j = 0; j < i; j++) {
-            double absent = !bit_test(row, neighbours[j]);
+            double absent = !bit_get(row, neighbours[j]);
             fill += absent;
             weighted += absent * search->states[neighbours[i]] * search->states[neighbours[j]];
         }
@@ -87,7 +80,7 @@ static void score_set(Search *search, uint32_t v, double score) {
 
 static void join(Search *search, uint32_t a, uint32_t b) {
     uint64_t *row_a = row_of(search, search->edges, a), *row_b = row_of(search, search->edges, b);
-    if (bit_test(row_a, b))
+    if (bit_get(row_a, b))
         return;
     bit_set(row_a, b);
     bit_set(row_b, a);
@@ -170,7 +163,7 @@ static void moralise(Search *search, const Network *network, Node child, const u
 
 static Status search_init(Task *task, Search *search, const Network *network, const Part *part) {
     uint32_t count = (uint32_t)part->unknown.count, *numbers;
-    *search = (Search){.count = count, .words = (count + 63) / 64};
+    *search = (Search){.count = count, .words = bit_words(count)};
     ALLOC(task, search->moral, count * search->words);
     ALLOC_RAW(task, search->edges, count * search->words);
     ALLOC(task, search->stale, search->words);

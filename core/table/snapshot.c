@@ -1,5 +1,6 @@
 #include "core/table/snapshot.h"
 
+#include "core/base/bits.h"
 #include "core/base/lanes.h"
 #include "core/table/column.h"
 #include "core/table/specials.h"
@@ -124,8 +125,8 @@ static Status copy_interventions(Task *task, const Copy *copy) {
         ColumnList targets = table->specials.targets.items[sheet_code(column, copy->first + row)];
         for (size_t i = 0; i < targets.count && view_weight(copy->view, row); i++) {
             if (!bits[targets.items[i]])
-                ALLOC(task, bits[targets.items[i]], (copy->view->rows + 63) / 64);
-            bits[targets.items[i]][row / 64] |= (uint64_t)1 << row % 64;
+                ALLOC(task, bits[targets.items[i]], bit_words(copy->view->rows));
+            bit_set(bits[targets.items[i]], row);
         }
     }
     for (Node node = 0; node < copy->view->names.count; node++)

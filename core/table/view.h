@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "core/base/bits.h"
 #include "core/base/names.h"
 
 enum {
@@ -35,5 +36,5 @@ static inline uint64_t view_weight(const View *view, size_t row) {
 }
 
 static inline bool variable_intervened(const Variable *variable, size_t row) {
-    return variable->intervened && (variable->intervened[row / 64] >> (row % 64) & 1);
+    return variable->intervened && bit_get(variable->intervened, row);
 }
