@@ -133,13 +133,6 @@ static Status family_intern(Task *task, Families *families, Node child, const No
     return status;
 }
 
-static Score bonus_of(const Objective *objective, Node child, const NodeSet *parents) {
-    Score bonus = 0;
-    for (size_t i = 0; i < parents->count; i++)
-        bonus += objective_bonus(objective, parents->items[i], child);
-    return bonus;
-}
-
 Status family_find(Task *task, Families *families, Node child, const NodeSet *wished,
                    Family **family) {
     const Objective *objective = &families->objective;
@@ -152,7 +145,7 @@ Status family_find(Task *task, Families *families, Node child, const NodeSet *wi
             TRY(node_set_add(task, &parents, wished->items[i]));
     Score score;
     TRY(scorer_family(task, objective->scorer, child, &parents, &score));
-    score += bonus_of(objective, child, &parents);
+    score += objective_family_bonus(objective, child, &parents);
     return family_intern(task, families, child, &parents, score, family);
 }
 
@@ -193,7 +186,7 @@ static Status list_additions(Task *task, Families *families, Family *family, Nod
     TRY(parents_after(task, family, &(Step){.add = NODE_NONE, NODE_NONE, drop}, &kept));
     if (kept.count >= objective->knowledge->max_parents)
         return STATUS_OK;
-    Score *scores, bonus = bonus_of(objective, child, &kept);
+    Score *scores, bonus = objective_family_bonus(objective, child, &kept);
     ALLOC_RAW(task, scores, families->n);
     TRY(families->districts ? districts_additions(task, families->districts, child, &kept, scores)
                             : scorer_additions(task, objective->scorer, child, &kept, scores));
@@ -219,7 +212,7 @@ static Status list_pairs(Task *task, Families *families, Family *family, StepLis
         NodeSet parents;
         TRY(parents_after(task, family, &step, &parents));
         TRY(scorer_family(task, objective->scorer, family->child, &parents, &step.score));
-        step.score += bonus_of(objective, family->child, &parents);
+        step.score += objective_family_bonus(objective, family->child, &parents);
         if (step.score > family->score)
             PUSH(task, list, step);
     }
@@ -230,7 +223,7 @@ static Status list_drops(Task *task, Families *families, Family *family, Step *d
                          StepList *list) {
     const Objective *objective = &families->objective;
     NodeSet parents = family_parents(family);
-    Score *scores, bonus = bonus_of(objective, family->child, &parents);
+    Score *scores, bonus = objective_family_bonus(objective, family->child, &parents);
     ALLOC_RAW(task, scores, parents.count);
     TRY(families->districts
             ? districts_removals(task, families->districts, family->child, &parents, scores)

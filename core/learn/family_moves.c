@@ -10,13 +10,6 @@ enum {
     SWAPS_UP_TO_PARENTS = 6
 };
 
-static Score bonus_of(const Objective *objective, Node child, const NodeSet *parents) {
-    Score sum = 0;
-    for (size_t i = 0; i < parents->count; i++)
-        sum += objective_bonus(objective, parents->items[i], child);
-    return sum;
-}
-
 /* `key` is the parents, then the child. */
 static Status find_by_key(Task *task, Families *families, const Node *key, size_t parent_count,
                           uint32_t *number) {
@@ -28,7 +21,7 @@ static Status find_by_key(Task *task, Families *families, const Node *key, size_
     Family family = {key[parent_count], {kept, parent_count, parent_count}};
     TRY(scorer_family(task, families->objective->scorer, family.child, &family.parents,
                       &family.score));
-    family.score += bonus_of(families->objective, family.child, &family.parents);
+    family.score += objective_family_bonus(families->objective, family.child, &family.parents);
     uint64_t parents = 0;
     for (size_t i = 0; i < parent_count; i++)
         parents += class_member_hash(key[i]);
@@ -83,7 +76,7 @@ static Status list_additions(Task *task, const Objective *objective, const Famil
     node_set_remove(&base, removed);
     ALLOC_RAW(task, scores, count);
     TRY(scorer_additions(task, objective->scorer, child, &base, scores));
-    Score offset = bonus_of(objective, child, &base) - family->score;
+    Score offset = objective_family_bonus(objective, child, &base) - family->score;
     for (Node added = 0; added < count && base.count < knowledge->max_parents; added++)
         if (knowledge_allows(knowledge, added, child) && !node_set_has(&family->parents, added))
             PUSH(task, moves,
@@ -94,7 +87,8 @@ static Status list_additions(Task *task, const Objective *objective, const Famil
 
 static Status list_removals(Task *task, const Objective *objective, const Family *family,
                             MoveList *moves) {
-    Score *scores, offset = bonus_of(objective, family->child, &family->parents) - family->score;
+    Score *scores,
+        offset = objective_family_bonus(objective, family->child, &family->parents) - family->score;
     ALLOC_RAW(task, scores, family->parents.count);
     TRY(scorer_removals(task, objective->scorer, family->child, &family->parents, scores));
     for (size_t i = 0; i < family->parents.count; i++) {

@@ -24,3 +24,11 @@ static inline Score objective_bonus(const Objective *objective, Node parent, Nod
     size_t n = objective->knowledge->required.names.count;
     return objective->bonuses ? objective->bonuses[child * n + parent] : 0;
 }
+
+static inline Score objective_family_bonus(const Objective *objective, Node child,
+                                           const NodeSet *parents) {
+    Score sum = 0;
+    for (size_t i = 0; i < parents->count; i++)
+        sum += objective_bonus(objective, parents->items[i], child);
+    return sum;
+}
