@@ -1,6 +1,7 @@
 #include "core/decide/history.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 typedef struct {
     const Replay *replay;
@@ -70,7 +71,7 @@ static Status play(Task *task, Player *player) {
         size_t place;
         if (report->status == REPORT_WITHDRAWN)
             continue;
-        TRY(play_rows(task, player, report->rows < replay->rows ? report->rows : replay->rows));
+        TRY(play_rows(task, player, MIN(report->rows, replay->rows)));
         TRY(reports_add(task, &player->heard, report, &place));
         if (replay->log->count - i <= replay->points)
             TRY(add_point(task, player, i + 1));

@@ -1,6 +1,7 @@
 #include "core/decide/posterior.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 Status posterior_before_rows(Task *task, const CandidateSet *set, const Testimony *testimony,
                              double **log_weights, bool *possible) {
@@ -44,7 +45,7 @@ void posterior_combine(uint32_t count, const double *log_weights, const Score *r
     double top = -INFINITY, total = 0;
     for (uint32_t i = 0; i < count; i++) {
         posterior[i] = log_weights[i] + (ratios ? score_to_double(ratios[i] - anchor) : 0);
-        top = posterior[i] > top ? posterior[i] : top;
+        top = MAX(posterior[i], top);
     }
     /* Subnormal numbers are slow to compute with, and some parsers refuse them. */
     for (uint32_t i = 0; i < count; i++)
@@ -60,7 +61,7 @@ static PairBelief pair_belief(const uint8_t *holds, const double *posterior,
         for (int link = 0; link < ANSWER_COUNT; link++) {
             double share = weight_if(holds[support[i]], link, posterior[support[i]]);
             belief.mass[link] += share;
-            belief.best[link] = share > belief.best[link] ? share : belief.best[link];
+            belief.best[link] = MAX(share, belief.best[link]);
         }
     /* Dividing by their own sum keeps rounding from taking a share past 1. */
     double total = belief.mass[0] + belief.mass[1] + belief.mass[2];

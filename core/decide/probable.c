@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/base/bits.h"
 #include "core/decide/recipe.h"
@@ -153,7 +154,7 @@ static Status add_class(Task *task, const CandidateRecipe *recipe, const Graph *
     TRY(follow_bonuses(task, recipe->bonus, &favoured));
     uint32_t sample = quota.least - added > LEAST_SAMPLE ? quota.least - added : LEAST_SAMPLE;
     Random random = random_new(recipe->seed, added);
-    TRY(candidates_add_sample(task, builder, &favoured, 1, sample < room ? sample : room, &random));
+    TRY(candidates_add_sample(task, builder, &favoured, 1, MIN(sample, room), &random));
     /* However weak those reports are, the sample agrees with them, so their edges count as open. */
     return candidates_mark_sample(task, builder, &pog);
 }

@@ -1,5 +1,6 @@
 /* How tallies catch up with the rows. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/count/counter.h"
 #include "core/decide/tally.h"
@@ -15,7 +16,7 @@ enum {
 static size_t block_length(uint32_t variables, size_t rows_left) {
     size_t rows = BLOCK_CELLS / (variables + 1);
     rows = rows < SHORTEST_BLOCK ? SHORTEST_BLOCK : rows > LONGEST_BLOCK ? LONGEST_BLOCK : rows;
-    return rows < rows_left ? rows : rows_left;
+    return MIN(rows, rows_left);
 }
 
 static bool ever_set(const View *view, const Variable *variable) {

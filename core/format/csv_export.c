@@ -1,5 +1,7 @@
 #include "core/format/csv_export.h"
 
+#include <sys/param.h>
+
 #include "core/format/csv_field.h"
 
 enum {
@@ -36,7 +38,7 @@ static size_t count_remembered(const Sheet *sheet) {
             most = sheet->columns.items[i].spellings.keys.count;
     while (count * sheet->columns.count > MOST_FIELDS)
         count /= 2;
-    return most < count ? most : count;
+    return MIN(most, count);
 }
 
 static Status write_header(Task *task, CsvExport *export, const Sheet *sheet, Text *text) {

@@ -1,5 +1,7 @@
 #include "core/format/csv_rows.h"
 
+#include <sys/param.h>
+
 #include "core/format/csv_strays.h"
 #include "core/table/spelling.h"
 
@@ -180,7 +182,7 @@ static bool is_rule(const CsvReader *reader) {
         for (size_t at = 0; at < field.size; at++)
             if (field.data[at] != '-' && field.data[at] != ':')
                 return false;
-        longest = field.size > longest ? field.size : longest;
+        longest = MAX(field.size, longest);
     }
     return longest > 2;
 }

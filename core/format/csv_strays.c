@@ -1,5 +1,7 @@
 #include "core/format/csv_strays.h"
 
+#include <sys/param.h>
+
 #include "core/table/hints.h"
 #include "core/table/notation.h"
 #include "core/table/number.h"
@@ -20,7 +22,7 @@ static Status refuse_second_header(Task *task, const Upload *upload) {
     for (size_t i = 0; i < sheet->columns.count; i++) {
         Bytes name = bytes_of(sheet->columns.items[i].name);
         codes[i] = interner_find(&sheet->columns.items[i].spellings, name);
-        longest = name.size > longest ? name.size : longest;
+        longest = MAX(name.size, longest);
         if (codes[i] == INTERNER_ABSENT)
             return STATUS_OK;
     }

@@ -3,6 +3,8 @@
  */
 #include "core/format/network_sample.h"
 
+#include <sys/param.h>
+
 #include "core/format/csv_field.h"
 #include "core/network/draw.h"
 
@@ -52,8 +54,8 @@ static Status group_of_one(Task *task, const Network *network, const Node *node,
                         *node + 1 == network->names.count));
         Phrase *phrase = &group->phrases[state];
         *phrase = (Phrase){.text = text.items, .size = text.count};
-        memcpy(phrase->head, text.items, text.count < SHORT_PHRASE ? text.count : SHORT_PHRASE);
-        group->longest = text.count > group->longest ? text.count : group->longest;
+        memcpy(phrase->head, text.items, MIN(text.count, SHORT_PHRASE));
+        group->longest = MAX(text.count, group->longest);
     }
     return STATUS_OK;
 }

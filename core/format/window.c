@@ -1,5 +1,7 @@
 #include "core/format/window.h"
 
+#include <sys/param.h>
+
 enum {
     USUAL_SIZE = 128 << 10
 };
@@ -10,7 +12,7 @@ static Status take_some(Task *task, Window *window, size_t most) {
     window->ended = window->pending.size == 0;
     if (window->ended)
         return STATUS_OK;
-    Bytes piece = {window->pending.data, window->pending.size < most ? window->pending.size : most};
+    Bytes piece = {window->pending.data, MIN(window->pending.size, most)};
     window->pending = (Bytes){piece.data + piece.size, window->pending.size - piece.size};
     RESERVE(task, &window->buffer, piece.size + WINDOW_PADDING);
     return text_append(task, &window->buffer, piece);

@@ -1,5 +1,7 @@
 /* Most of an order search's work goes into families that it gives up again. So the rough shape is
  * found cheaply first, by GES and on a sample of the rows, and each stage starts from the last. */
+#include <sys/param.h>
+
 #include "core/learn/learn.h"
 #include "core/learn/order_search.h"
 #include "core/learn/patterns.h"
@@ -46,7 +48,7 @@ Status learn_sketch(Task *task, LearnProblem *problem) {
     for (Node node = 0; node < knowledge.required.names.count; node++)
         if (knowledge.required.parents[node].count > most)
             most = (uint32_t)knowledge.required.parents[node].count;
-    knowledge.max_parents = knowledge.max_parents < most ? knowledge.max_parents : most;
+    knowledge.max_parents = MIN(knowledge.max_parents, most);
     LearnProblem rough = {problem->view,
                           &knowledge,
                           {&score_bic},

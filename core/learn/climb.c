@@ -1,3 +1,5 @@
+#include <sys/param.h>
+
 #include "core/base/bits.h"
 #include "core/learn/climb_node.h"
 
@@ -29,8 +31,8 @@ static void update_bound(Climb *climb, Node child) {
     for (size_t i = 0; i < parents->count; i++) {
         Score removal = node->now.gains[parents->items[i]];
         Score reversal = reversal_gain(climb, (Edge){parents->items[i], child});
-        bound = removal > bound ? removal : bound;
-        bound = reversal > bound ? reversal : bound;
+        bound = MAX(removal, bound);
+        bound = MAX(reversal, bound);
     }
     node->change_bound = bound;
 }

@@ -1,3 +1,5 @@
+#include <sys/param.h>
+
 #include "core/base/bits.h"
 #include "core/learn/climb_node.h"
 
@@ -131,7 +133,7 @@ Status climb_rescore(Task *task, Climb *climb, const Node *changed, size_t count
         climb->nodes[changed[i]].now.best = climb->nodes[changed[i]].foreseen = NODE_NONE;
     if (climb->shares_work) {
         size_t most = (size_t)FORESEEN_PER_THREAD * task_threads(task);
-        choose_foreseen(&round, most < MOST_FORESEEN ? most : MOST_FORESEEN);
+        choose_foreseen(&round, MIN(most, MOST_FORESEEN));
     }
     if (climb->shares_work && count + round.foreseen_count > 1)
         return task_parallel(task, count + round.foreseen_count, score_one, &round);

@@ -2,6 +2,8 @@
  * others, and they form the best DAG on themselves (Silander and Myllymäki's recurrence). */
 #include "core/learn/exact.h"
 
+#include <sys/param.h>
+
 #include "core/learn/learn.h"
 
 enum {
@@ -31,7 +33,8 @@ static Ending best_ending(const Program *program, uint32_t set) {
             continue;
         const ParentSet *parents = program->sets[sink].items;
         const ParentSet *end = parents + program->sets[sink].count;
-        for (Score needed = ending.score - before; parents < end && parents->score > needed; parents++)
+        for (Score needed = ending.score - before; parents < end && parents->score > needed;
+             parents++)
             if (!(parents->members & ~others)) {
                 ending = (Ending){before + parents->score, sink, parents->members};
                 break;
@@ -56,7 +59,7 @@ Status exact_search(Task *task, const Objective *objective, ScoredDag *best) {
     Names names = objective_view(objective)->names;
     ParentSets *sets;
     TRY(parent_sets_list(task, objective, 0, &sets));
-    Program program = {sets, .low_bits = names.count < BLOCK_BITS ? names.count : BLOCK_BITS};
+    Program program = {sets, .low_bits = MIN(names.count, BLOCK_BITS)};
     uint32_t all = (1U << names.count) - 1, high_bits = names.count - program.low_bits;
     ALLOC_RAW(task, program.best, (size_t)all + 1);
     for (; program.layer <= (int)high_bits; program.layer++)
@@ -66,7 +69,8 @@ Status exact_search(Task *task, const Objective *objective, ScoredDag *best) {
     for (uint32_t set = all; set;) {
         Ending ending = best_ending(&program, set);
         for (uint32_t rest = ending.parents; rest; rest &= rest - 1)
-            TRY(graph_set_link(task, &best->dag, (Node)__builtin_ctz(rest), ending.sink, LINK_FORWARD));
+            TRY(graph_set_link(task, &best->dag, (Node)__builtin_ctz(rest), ending.sink,
+                               LINK_FORWARD));
         set ^= 1U << ending.sink;
     }
     return STATUS_OK;

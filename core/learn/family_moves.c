@@ -1,6 +1,7 @@
 #include "core/learn/family_moves.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/learn/ranking.h"
 
@@ -118,8 +119,7 @@ static Status explore_family(Task *task, void *context, size_t index) {
     if (moves.count == 0)
         return STATUS_OK;
     qsort(moves.items, moves.count, sizeof *moves.items, move_compare);
-    family->moves.count =
-        moves.count < family->moves.capacity ? moves.count : family->moves.capacity;
+    family->moves.count = MIN(moves.count, family->moves.capacity);
     memcpy(family->moves.items, moves.items, family->moves.count * sizeof *moves.items);
     return STATUS_OK;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/base/random.h"
 
@@ -186,7 +187,7 @@ static void block_weigh(Filler *filler, const Block *block) {
         filler->listed[filler->families[--families]] = false;
     double top = shares[0], sum = 0;
     for (uint32_t joint = 1; joint < block->states; joint++)
-        top = shares[joint] > top ? shares[joint] : top;
+        top = MAX(shares[joint], top);
     for (uint32_t joint = 0; joint < block->states; joint++)
         shares[joint] = sum += exp(shares[joint] - top);
 }
@@ -254,7 +255,7 @@ static Status fill_pattern(Task *task, Filler *filler, Pattern pattern) {
         if (block->alone)
             block_weigh(filler, block);
         else
-            chains = pattern.weight < GIBBS_CHAINS ? pattern.weight : GIBBS_CHAINS;
+            chains = MIN(pattern.weight, GIBBS_CHAINS);
     for (uint64_t chain = 0; chain < chains; chain++) {
         memcpy(filler->row, pattern.row, width);
         sample_linked_blocks(filler);

@@ -1,6 +1,7 @@
 #include "core/learn/lookahead.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/graph/edges.h"
 
@@ -91,7 +92,7 @@ static Status probe(Task *task, void *context, size_t index) {
             continue;
         TRY(scorer_additions(task, scorer, a, &(NodeSet){&b, 1, 1}, doubly));
         for (Node c = 0; c < look->n; c++) {
-            Score gain = doubly[c] - (singly[c] > singly[a] ? singly[c] : singly[a]);
+            Score gain = doubly[c] - MAX(singly[c], singly[a]);
             if (gain <= 0)
                 continue;
             note(look, finds, gain, a, (Edge){b, c});

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/score/subsets.h"
 
@@ -160,7 +161,7 @@ static Status consider(Task *task, const Lister *lister, Node child, uint32_t pa
          rest &= rest - 1)
         if (lister->best[place ^ 1U << lowest_of(rest)] > rival)
             rival = lister->best[place ^ 1U << lowest_of(rest)];
-    lister->best[place] = score > rival ? score : rival;
+    lister->best[place] = MAX(score, rival);
     if (score > rival || (lister->margin > 0 && score_to_double(rival - score) < lister->margin))
         PUSH(task, sets, (ParentSet){score, parents});
     return task_poll(task);

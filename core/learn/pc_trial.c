@@ -2,6 +2,7 @@
  * so the likeliest go first. */
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/learn/pc_skeleton.h"
 
@@ -53,7 +54,7 @@ static Status pool_gather(Task *task, Hunt *hunt) {
         return STATUS_OK;
     RESERVE(task, &hunt->pool, of_x->count + of_y->count);
     for (size_t i = 0, j = 0; i < of_x->count || j < of_y->count;) {
-        Node a = next_node(of_x, i), b = next_node(of_y, j), node = a < b ? a : b;
+        Node a = next_node(of_x, i), b = next_node(of_y, j), node = MIN(a, b);
         i += a == node;
         j += b == node;
         unsigned ends = (a == node && knowledge_allows(knowledge, node, x) ? 1U : 0U) |
@@ -61,7 +62,7 @@ static Status pool_gather(Task *task, Hunt *hunt) {
         double to_x = skeleton_log_p(skeleton, x, node), to_y = skeleton_log_p(skeleton, y, node);
         if (ends && node != x && node != y &&
             !(prunes && skeleton->graph.neighbours[node].count == 1))
-            hunt->pool.items[hunt->pool.count++] = (Member){node, ends, to_x > to_y ? to_x : to_y};
+            hunt->pool.items[hunt->pool.count++] = (Member){node, ends, MAX(to_x, to_y)};
     }
     return STATUS_OK;
 }

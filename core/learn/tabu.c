@@ -2,6 +2,8 @@
  * has just changed stays frozen for a while, unless changing it again would set a record. */
 #include "core/learn/climb.h"
 
+#include <sys/param.h>
+
 /* A pair stays frozen for half as many moves as there are nodes, and the walk ends after twice that
  * many without a record. Shorter walks scored clearly worse on large networks, and longer ones
  * little better. */
@@ -19,7 +21,7 @@ typedef struct {
 } Walk;
 
 static size_t frozen_count(const Walk *walk) {
-    return walk->moves < walk->tenure ? walk->moves : walk->tenure;
+    return MIN(walk->moves, walk->tenure);
 }
 
 static Move choose_move(const Walk *walk) {
@@ -74,7 +76,7 @@ static Status return_to_record(Task *task, Walk *walk) {
 static Status walk_past_tops(Task *task, Climb *climb) {
     TRY(climb_to_top(task, climb));
     uint32_t half = climb->dag.names.count / 2;
-    Walk walk = {climb, .tenure = half > LEAST_TENURE ? half : LEAST_TENURE};
+    Walk walk = {climb, .tenure = MAX(half, LEAST_TENURE)};
     ALLOC(task, walk.frozen, walk.tenure);
     while (walk.since_record.count < PATIENCE_IN_TENURES * walk.tenure) {
         Move move = choose_move(&walk);

@@ -4,11 +4,12 @@
 #include "core/network/beliefs.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 static const double SAFE_TOTAL = 1e-250;
 
 double log_add(double a, double b) {
-    double high = a > b ? a : b, low = a > b ? b : a;
+    double high = MAX(a, b), low = MIN(b, a);
     return low == -INFINITY ? high : high + log1p(exp(low - high));
 }
 
@@ -85,7 +86,7 @@ static void collect_plainly(const Beliefs *beliefs, const Clique *clique, Combin
                 message[i] = so_far[i] + row[i];
         else
             for (size_t i = 0; i < clique->row_size; i++)
-                message[i] = so_far[i] > row[i] ? so_far[i] : row[i];
+                message[i] = MAX(so_far[i], row[i]);
     }
 }
 
@@ -106,7 +107,7 @@ static void collect_in_logarithms(const Beliefs *beliefs, const Clique *clique, 
     for (size_t i = 0; i < clique->row_size; i++) {
         double high = -INFINITY, sum = 0;
         for (size_t cell = i; cell < size_of(clique); cell += clique->row_size)
-            high = rows[cell] > high ? rows[cell] : high;
+            high = MAX(rows[cell], high);
         for (size_t cell = i; cell < size_of(clique); cell += clique->row_size)
             sum += rows[cell] = rows[cell] == -INFINITY ? 0 : exp(rows[cell] - high);
         message[i] = combine == COMBINE_SUM ? high + log(sum) : high;

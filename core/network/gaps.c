@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/base/interner.h"
 #include "core/network/beliefs.h"
@@ -126,7 +127,7 @@ static Status add_row(Task *task, Finder *finder, size_t row) {
 /* Keys of one shape have one size, and those of two shapes differ before either ends. */
 static int compare_gaps(const void *a, const void *b) {
     Bytes first = ((const Gap *)a)->key, second = ((const Gap *)b)->key;
-    return memcmp(first.data, second.data, first.size < second.size ? first.size : second.size);
+    return memcmp(first.data, second.data, MIN(first.size, second.size));
 }
 
 Status observations_find_gaps(Task *task, const Network *network, const View *view,
@@ -236,8 +237,7 @@ Status gaps_infer(Task *task, const Network *network, const Observations *observ
         return STATUS_OK;
     ArenaMark mark = arena_mark(task->arena);
     size_t affordable = 2 * (size_t)NETWORK_MAX_CELLS / network_cells(network);
-    Inference inference = {network, observations,
-                           affordable < MOST_SHARES ? affordable : MOST_SHARES};
+    Inference inference = {network, observations, MIN(affordable, MOST_SHARES)};
     for (size_t share = 0; expected && share < inference.shares; share++)
         TRY(counts_new(task, network, &inference.expected[share]));
     TRY(task_parallel(task, inference.shares, infer_share, &inference));

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/network/beliefs.h"
 #include "core/network/exact.h"
@@ -42,7 +43,7 @@ static void draw_dirichlet(Random *random, double *row, uint32_t count) {
     double high = -INFINITY, sum = 0;
     for (uint32_t i = 0; i < count; i++) {
         row[i] = draw_log_gamma(random, row[i]);
-        high = row[i] > high ? row[i] : high;
+        high = MAX(row[i], high);
     }
     for (uint32_t i = 0; i < count; i++)
         sum += row[i] = row[i] - high < SMALLEST_LOGARITHM ? 0 : exp(row[i] - high);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "core/network/elimination.h"
 
@@ -27,7 +28,7 @@ static Status place_table(Task *task, const Network *network, Tree *tree, Node v
     uint32_t first = CLIQUE_NONE;
     for (size_t i = 0; i < family_size(network, v); i++) {
         uint32_t clique = tree->clique_of[family_member(network, v, i)];
-        first = clique < first ? clique : first;
+        first = MIN(clique, first);
     }
     if (first != CLIQUE_NONE)
         return factor_add(task, &tree->cliques[first], v, CLIQUE_NONE);

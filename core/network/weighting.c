@@ -1,6 +1,7 @@
 #include "core/network/weighting.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "core/network/draw.h"
 
@@ -46,7 +47,7 @@ static double find_weights(const Weighting *weighting, const uint8_t *cells, dou
     }
     double high = -INFINITY, sum = 0;
     for (size_t i = 0; i < BLOCK_ROWS; i++)
-        high = weights[i] > high ? weights[i] : high;
+        high = MAX(weights[i], high);
     if (high == -INFINITY)
         return high;
     for (size_t i = 0; i < BLOCK_ROWS; i++)
@@ -91,7 +92,7 @@ Status weighting_marginals(Task *task, const Network *network, Evidence evidence
     estimate_clear(estimate);
     for (; weighting.first_block < blocks; weighting.first_block += ROUND_BLOCKS) {
         uint64_t left = blocks - weighting.first_block;
-        size_t count = left < ROUND_BLOCKS ? left : ROUND_BLOCKS;
+        size_t count = MIN(left, ROUND_BLOCKS);
         TRY(task_parallel(task, count, weigh_block, &weighting));
         for (size_t i = 0; i < count; i++)
             estimate_add(estimate, &weighting.blocks[i], -log((double)blocks * BLOCK_ROWS));

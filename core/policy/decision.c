@@ -1,6 +1,7 @@
 #include "core/policy/decision.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "core/base/random.h"
 #include "core/policy/finding.h"
@@ -58,7 +59,7 @@ double loss_least(const Loss *loss, const Holds *holds, Weighted belief, double 
     double least = INFINITY;
     loss_expected(loss, holds, belief, losses);
     for (uint32_t j = 0; j < holds->candidates; j++)
-        least = losses[j] < least ? losses[j] : least;
+        least = MIN(losses[j], least);
     return least;
 }
 

@@ -1,5 +1,7 @@
 #include "core/policy/exact.h"
 
+#include <sys/param.h>
+
 #include "core/policy/lattice.h"
 
 typedef struct {
@@ -14,7 +16,7 @@ static inline void try_question(double cost, size_t count, const double *restric
                                 const double *restrict backward, double *restrict value) {
     for (size_t x = 0; x < count; x++) {
         double asking = cost * mass[x] + absent[x] + forward[x] + backward[x];
-        value[x] = asking < value[x] ? asking : value[x];
+        value[x] = MIN(asking, value[x]);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "core/policy/focus.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 double problem_worst_loss(const PolicyProblem *problem) {
     if (problem->loss.kind != LOSS_MATRIX)
@@ -8,7 +9,7 @@ double problem_worst_loss(const PolicyProblem *problem) {
     double worst = 0;
     size_t cells = (size_t)problem->holds.candidates * problem->holds.candidates;
     for (size_t cell = 0; cell < cells; cell++)
-        worst = problem->loss.matrix[cell] > worst ? problem->loss.matrix[cell] : worst;
+        worst = MAX(problem->loss.matrix[cell], worst);
     return worst;
 }
 
@@ -94,7 +95,7 @@ static double unavoidable_loss(const Focus *focus) {
         const double *row = problem->loss.matrix + focus->belief.members[i] * count;
         double least = row[0];
         for (size_t j = 1; j < count; j++)
-            least = row[j] < least ? row[j] : least;
+            least = MIN(row[j], least);
         sum += focus->belief.weights[i] * least;
     }
     return sum;

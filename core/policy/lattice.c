@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* The possible candidates, sorted by what they hold on the topics. */
 typedef struct {
@@ -131,7 +132,7 @@ static Status cell_losses_make(Task *task, const Focus *focus, const Cells *cell
                                CellLosses *table) {
     const PolicyProblem *problem = focus->problem;
     uint32_t possible = focus->belief.count, *last, *before, *members;
-    size_t most = possible < cells->count ? possible : cells->count;
+    size_t most = MIN(possible, cells->count);
     double *weights;
     *table = (CellLosses){.decisions = problem->holds.candidates};
     ALLOC(task, last, cells->count);
@@ -213,7 +214,7 @@ static Status stop_by_decisions(Task *task, const Focus *focus, const Cells *cel
                 table.losses[place * table.decisions + contenders[c]];
         spread(lattice, cells->count, COMBINE_SUM, loss);
         for (size_t state = 0; state < lattice->states; state++)
-            stop[state] = loss[state] < stop[state] ? loss[state] : stop[state];
+            stop[state] = MIN(loss[state], stop[state]);
     }
     spread_belief(focus, lattice, cells, COMBINE_SUM, lattice->mass);
     return STATUS_OK;

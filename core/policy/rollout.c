@@ -1,6 +1,7 @@
 #include "core/policy/rollout.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "core/base/random.h"
 #include "core/policy/tracker.h"
@@ -251,7 +252,7 @@ static Status sample(Sampler *sampler, uint32_t paths, Plan *plan) {
         }
     }
     uint32_t keep = best + (paths < TRUSTED_PATHS ? 4 : 2);
-    sampler->rule_count = keep < sampler->rule_count ? keep : sampler->rule_count;
+    sampler->rule_count = MIN(keep, sampler->rule_count);
     plan->margin += ROUNDING * plan->cost;
     plan->cost += plan->margin;
     return STATUS_OK;
@@ -261,8 +262,7 @@ static Status add_track(Sampler *sampler, const Part *part) {
     const Focus *focus = sampler->focus;
     Track *track = &sampler->tracks[sampler->track_count++];
     double dropped;
-    ALLOC(sampler->task, track->stage,
-          (focus->open < MOST_QUESTIONS ? focus->open : MOST_QUESTIONS) + 1);
+    ALLOC(sampler->task, track->stage, MIN(focus->open, MOST_QUESTIONS) + 1);
     TRY(tracker_new(sampler->task, focus, part, &sampler->work, &track->tracker, track->stage,
                     &dropped));
     sampler->kept *= 1 - dropped;
@@ -284,7 +284,7 @@ static Status sampler_start(Task *task, const Focus *focus, const Parts *parts, 
         TRY(add_track(sampler, &parts->items[p]));
     double heaviest = 0, threshold = HIGHEST_THRESHOLD;
     for (uint32_t i = 0; i < focus->belief.count; i++)
-        heaviest = focus->belief.weights[i] > heaviest ? focus->belief.weights[i] : heaviest;
+        heaviest = MAX(focus->belief.weights[i], heaviest);
     sampler->stake = (focus->stop - focus->unavoidable) / fmax(1 - heaviest, 1e-15);
     for (uint32_t r = 0; r < RULES; r++, threshold *= THRESHOLD_STEP)
         sampler->rules[r].threshold = threshold;

@@ -1,6 +1,7 @@
 #include "core/policy/shortlist.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* A second answer on a topic is worth about this much of the first. */
 #define REPEAT_DISCOUNT 0.3
@@ -169,7 +170,7 @@ Status shortlist_make(Task *task, const Focus *focus, size_t room, Shortlist *sh
     ALLOC(task, taken, focus->question_count);
     *shortlist = (Shortlist){.states = 1, .whole = true};
     size_t most = (size_t)1 << 2 * SHORTLIST_MAX_TOPICS; /* each topic has four states or more */
-    room = room < most ? room : most;
+    room = MIN(room, most);
     if (focus->problem->order == ORDER_RANKED)
         choose_ranked(focus, room, shortlist, taken);
     else

@@ -1,6 +1,7 @@
 #include "core/policy/tracker.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 enum {
     LANES = 8,
@@ -148,7 +149,7 @@ double tracker_advance(Tracker *tracker, const Stage *stage, uint32_t column, Fi
         float weight = share->weight * factor[links[share->variant]];
         *kept = (Share){share->variant, weight};
         kept += weight >= negligible;
-        heaviest = weight > heaviest ? weight : heaviest;
+        heaviest = MAX(weight, heaviest);
         dropped += (float)(weight < negligible) * weight;
     }
     next->count = (uint32_t)(kept - next->shares);

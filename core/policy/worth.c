@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/policy/focus.h"
 #include "core/policy/solve.h"
@@ -87,7 +88,7 @@ Status worths_find(Task *task, const PolicyProblem *problem, const Situation *si
     TRY(focus_make(task, problem, situation, &focus));
     TRY(list_open(task, &focus, situation, advice, worths));
     Appraisal appraisal = {problem, situation, worths->items};
-    size_t count = worths->count < APPRAISED_PAIRS ? worths->count : APPRAISED_PAIRS;
+    size_t count = MIN(worths->count, APPRAISED_PAIRS);
     TRY(task_parallel(task, count, appraise, &appraisal));
     for (size_t i = 0; i < worths->count; i++)
         worths->items[i].worth = focus.stop - worths->items[i].expected_cost;

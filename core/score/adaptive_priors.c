@@ -1,6 +1,7 @@
 #include "core/score/adaptive_priors.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "core/base/interner.h"
 
@@ -129,7 +130,7 @@ Score adaptive_score(const Adaptive *adaptive, const Lanes *joint, const Lanes *
     Lanes lanes = *joint - *margin;
     int64_t best = lanes[0];
     for (int lane = 1; lane < ADAPTIVE_STRENGTHS; lane++)
-        best = lanes[lane] > best ? lanes[lane] : best;
+        best = MAX(lanes[lane], best);
     Score price = parents ? (Score)parents * adaptive->edge_price + FIRST_PARENT_PRICE : 0;
     return best * ((Score)1 << (SCORE_BITS - adaptive->bits)) - price;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/table/number.h"
 
@@ -107,7 +108,7 @@ Status bins_choose(Task *task, const Point *points, size_t count, uint32_t bins,
         /* One heavy value spans the quantile: cut below it, or above if that has been done. */
         if (low == high && low > lowest)
             low--;
-        low = low > lowest ? low : lowest;
+        low = MAX(low, lowest);
         high = high > low ? high : low + 1;
         if (high >= count || (chosen.count && climb.at < lowest))
             continue;

@@ -1,6 +1,7 @@
 #include "core/table/chunk.h"
 
 #include <endian.h>
+#include <sys/param.h>
 
 enum {
     MAX_NUMBER_BYTES = 10,
@@ -31,7 +32,7 @@ static Status put_batches(Task *task, Text *out, const Sheet *sheet, size_t firs
     TRY(put_number(task, out, high - low + 1));
     for (size_t i = low; i <= high; i++) {
         Batch batch = sheet_batch(sheet, i);
-        size_t stop = batch.end < end ? batch.end : end;
+        size_t stop = MIN(batch.end, end);
         TRY(put_number(task, out, batch.number - base));
         TRY(put_number(task, out, stop - first));
         TRY(put_number(task, out, batch.time));

@@ -1,6 +1,7 @@
 #include "core/table/meaning.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/base/interner.h"
 #include "core/table/bins.h"
@@ -68,7 +69,7 @@ static Status check_folding(Task *task, const Forms *all, const Form *a, const F
     if (all->declared->letter_case == CASE_FOLD ||
         (spelling_is_word(a->text) && spelling_is_word(b->text)))
         return STATUS_OK;
-    all->census->culprit = a->spelling > b->spelling ? a->spelling : b->spelling;
+    all->census->culprit = MAX(a->spelling, b->spelling);
     return FAIL(task, INVALID,
                 "The column \"%s\" holds \"%.*s\" and \"%.*s\", whose letter case may carry "
                 "meaning. Say which with case=fold|keep: ?case=fold makes them one state, and "

@@ -1,6 +1,7 @@
 #include "core/table/sheet.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     TEXT_LOOKAHEAD = 3 * INTERNER_LOOKAHEAD /* a spelling must be at hand before it is hashed */
@@ -8,7 +9,7 @@ enum {
 
 static size_t grown(size_t capacity, size_t wanted) {
     size_t next = capacity + capacity / 2 + (capacity ? 16 : 0);
-    return next > wanted ? next : wanted;
+    return MAX(next, wanted);
 }
 
 Status sheet_add_column(Task *task, Sheet *sheet, Bytes name) {
@@ -194,7 +195,7 @@ Status sheet_append(Task *task, Sheet *sheet, const Sheet *from, size_t first, s
     }
     for (size_t i = sheet_batch_of_row(from, first); sheet_batch_start(from, i) < end; i++) {
         Batch batch = sheet_batch(from, i);
-        batch.end = (uint32_t)(sheet->rows + (batch.end < end ? batch.end : end) - first);
+        batch.end = (uint32_t)(sheet->rows + MIN(batch.end, end) - first);
         TRY(sheet_add_batch(task, sheet, batch));
     }
     sheet->rows += end - first;

@@ -1,5 +1,7 @@
 #include "core/table/snapshot.h"
 
+#include <sys/param.h>
+
 #include "core/base/bits.h"
 #include "core/base/lanes.h"
 #include "core/table/column.h"
@@ -136,7 +138,7 @@ static Status copy_interventions(Task *task, const Copy *copy) {
 
 static Status begin(Task *task, Copy *copy, Names names, size_t count) {
     size_t stored = copy->table->sheet.rows;
-    copy->first = copy->first < stored ? copy->first : stored;
+    copy->first = MIN(copy->first, stored);
     size_t rows = count < stored - copy->first ? count : stored - copy->first;
     TRY(task_afford(task, (double)rows * names.count, "A copy of the rows"));
     ALLOC_RAW(task, copy->variables, names.count);

@@ -1,6 +1,7 @@
 #include "core/table/spelling.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unicase.h>
 #include <unictype.h>
 #include <uninorm.h>
@@ -154,7 +155,7 @@ Status spelling_check(Task *task, Bytes text) {
 }
 
 int spelling_shown_size(Bytes text) {
-    size_t size = text.size < MAX_SHOWN ? text.size : MAX_SHOWN;
+    size_t size = MIN(text.size, MAX_SHOWN);
     while (size > 0 && size < text.size && (text.data[size] & 0xC0) == 0x80)
         size--;
     return (int)size;

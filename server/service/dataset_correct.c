@@ -1,6 +1,7 @@
 /* Changes to what a dataset already holds. Each builds a new table beside the old one, so readers
  * carry on meanwhile, a failure leaves nothing to undo, and no deleted spelling is carried over. */
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "core/table/chunk.h"
 #include "core/table/specials.h"
@@ -38,9 +39,9 @@ static Status rewrite_chunks(Task *task, const Dataset *dataset, Splice splice, 
     TRY(list_chunks(task, dataset, &chunks));
     for (size_t i = 0, old_row = 0, new_row = 0; i < chunks.count; i++) {
         Chunk chunk = chunks.items[i];
-        size_t first = old_row > splice.first ? old_row : splice.first;
+        size_t first = MAX(old_row, splice.first);
         old_row += chunk.rows;
-        size_t end = old_row < splice.end ? old_row : splice.end;
+        size_t end = MIN(old_row, splice.end);
         if (first < end) {
             chunk.rows -= splice.replacement ? 0 : end - first;
             if (chunk.rows)

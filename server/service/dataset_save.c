@@ -1,4 +1,6 @@
 /* Writing a change to a dataset, in one commit or in several. */
+#include <sys/param.h>
+
 #include "core/table/chunk.h"
 #include "server/service/dataset_state.h"
 
@@ -34,7 +36,7 @@ static Status encode_some(Task *task, Saving *saving) {
     for (size_t bytes = 0; saving->next_row < rows && bytes < COMMIT_BYTES;) {
         size_t most = CHUNK_CELLS / sheet->columns.count, left = rows - saving->next_row;
         most = most > CHUNK_ROWS ? CHUNK_ROWS : most < SMALL_CHUNK ? SMALL_CHUNK : most;
-        Chunk chunk = {saving->save->version, saving->next_part++, left < most ? left : most};
+        Chunk chunk = {saving->save->version, saving->next_part++, MIN(left, most)};
         TRY(task_poll(task));
         TRY(chunk_encode(task, sheet, saving->next_row, saving->next_row + chunk.rows, chunk.batch,
                          &chunk.body));

@@ -1,6 +1,7 @@
 /* A dataset's life in memory, and reading it. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/format/csv_export.h"
 #include "core/table/snapshot.h"
@@ -105,10 +106,10 @@ static Status load_table(Task *task, Db *db, const DatasetRecord *record, Column
     }
     TRY(load_sheet(task, db, record->key, treatments, &sheet, &tail));
     uint64_t last = sheet.rows ? sheet.batches.items[sheet.batches.count - 1].number : 0;
-    uint64_t version = last > record->version ? last : record->version;
+    uint64_t version = MAX(last, record->version);
     TRY(shared_table_new(task, &sheet, treatments, (Review){0}, NULL, &shared));
     dataset_swap_table(dataset, &shared, version, tail);
-    dataset->next_batch = (version > record->staged ? version : record->staged) + 1;
+    dataset->next_batch = MAX(version, record->staged) + 1;
     return STATUS_OK;
 }
 

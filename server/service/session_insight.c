@@ -1,4 +1,6 @@
 /* What a session can tell beyond its state. Each is worked out from a copy, with no lock held. */
+#include <sys/param.h>
+
 #include "server/base/scoped.h"
 #include "server/service/session.h"
 
@@ -90,7 +92,7 @@ Status session_questions(Task *task, Service *service, const char *id, OpenQuest
 static Status choose_top(Task *task, const Snapshot *snapshot, uint32_t top,
                          SessionHistory *history) {
     const CandidateSet *set = snapshot->set;
-    history->count = top < set->count ? top : set->count;
+    history->count = MIN(top, set->count);
     ALLOC_RAW(task, history->candidates, set->count);
     ALLOC_RAW(task, history->names, history->count);
     walk_rank(snapshot->situation.belief, set->count, history->candidates);

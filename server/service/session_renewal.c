@@ -1,4 +1,6 @@
 /* Making a session's own candidates, at its start and anew. */
+#include <sys/param.h>
+
 #include "server/base/scoped.h"
 #include "server/service/session.h"
 
@@ -10,7 +12,7 @@ Status session_recipe(Task *task, const Session *session, const ReportLog *log, 
     Testimony testimony;
     double *bonuses;
     ALLOC(task, knowledge, 1);
-    rules.max_parents = max_parents < rules.max_parents ? max_parents : rules.max_parents;
+    rules.max_parents = MIN(max_parents, rules.max_parents);
     TRY(recipe_knowledge(task, &rules, view->names, knowledge));
     TRY(reports_gather(task, log, view->names, &testimony));
     TRY(testimony_bonuses(task, &testimony, view, &bonuses));
