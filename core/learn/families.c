@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "core/base/bits.h"
+#include "core/graph/class_hash.h"
 
 enum {
     MOST_COSTED_CELLS = 1 << 16
@@ -107,7 +108,7 @@ static Status shelf_add(Task *keeper, Shelf *shelf, const View *view, Node child
     size_t size = parents->count * sizeof(Node);
     uint64_t hash = 0;
     for (size_t i = 0; i < parents->count; i++)
-        hash += node_hash(parents->items[i]);
+        hash += class_member_hash(parents->items[i]);
     for (*family = shelf->buckets[hash & (shelf->bucket_count - 1)]; *family;
          *family = (*family)->next)
         if ((*family)->hash == hash && (*family)->count == parents->count &&

@@ -24,7 +24,7 @@ typedef struct Family {
     Score score; /* bonuses included */
     const Steps *_Atomic steps[STEP_KINDS];
     struct Family *next; /* in its bucket */
-    uint64_t hash;       /* the sum of the parents' node_hash */
+    uint64_t hash;       /* the sum of the parents' class_member_hash */
     uint64_t cost;       /* roughly the work of listing its steps, in cells */
     Node child;
     uint32_t count;
@@ -61,10 +61,6 @@ Status family_trim(Task *task, Families *families, Reach reach, Family **family)
 
 /* As family_climb, for a family that had climbed already before `parent` came within reach. */
 Status family_reconsider(Task *task, Families *families, Reach reach, Node parent, Family **family);
-
-static inline uint64_t node_hash(Node node) {
-    return random_mix(node + 1);
-}
 
 static inline NodeSet family_parents(Family *family) {
     return (NodeSet){family->parents, family->count, family->count};

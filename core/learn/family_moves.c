@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "core/graph/class_hash.h"
 #include "core/learn/ranking.h"
 
 enum {

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/graph/class_hash.h"
 #include "core/learn/lookahead.h"
 #include "core/learn/ordering.h"
 
@@ -58,11 +59,10 @@ static void solution_set(Solution *solution, Family *const *family, Score score,
     solution->score = score;
 }
 
-/* Markov-equivalent DAGs agree on the sum of f(parents and child) - f(parents), for any f. */
 static uint64_t class_hash(Family *const *family, uint32_t n) {
     uint64_t hash = 0;
     for (Node node = 0; node < n; node++)
-        hash += random_mix(family[node]->hash + node_hash(node)) - random_mix(family[node]->hash);
+        hash += class_family_hash(node, family[node]->hash);
     return hash;
 }
 

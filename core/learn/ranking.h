@@ -19,14 +19,3 @@ enum {
 /* How many admitted DAGs a class has, up to the cap. */
 uint32_t class_size_of(const DagCount *count);
 Status class_size(Task *task, const Knowledge *knowledge, const Graph *dag, uint32_t *size);
-
-/* Two DAGs are equivalent just when the sums of (parents and child) - (parents) over their families
- * are equal, as formal sums of sets (Studený's standard imset). So the sum of these hashes, where
- * `parents` is the sum of class_member_hash over the parents, identifies a class. */
-static inline uint64_t class_member_hash(Node node) {
-    return random_next(&(Random){node});
-}
-
-static inline uint64_t class_family_hash(Node child, uint64_t parents) {
-    return random_mix(parents + class_member_hash(child)) - random_mix(parents);
-}

@@ -3,6 +3,7 @@
  * needs more (Huang and Chiang 2005), so few sets ever get past their first entry. */
 #include "core/base/heap.h"
 #include "core/base/interner.h"
+#include "core/graph/class_hash.h"
 #include "core/graph/dags.h"
 #include "core/learn/parent_sets.h"
 #include "core/learn/ranking.h"
