@@ -4,7 +4,6 @@
 
 #include "core/base/bits.h"
 #include "core/learn/class_search.h"
-#include "core/learn/descendants.h"
 
 /* The nodes that may descend from one, once a clique of its neighbours are its parents. */
 typedef struct {

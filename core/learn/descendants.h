@@ -1,7 +1,6 @@
 /* Each node's descendants in a DAG that changes an edge at a time, as bit sets. */
 #pragma once
 
-#include "core/base/bits.h"
 #include "core/graph/graph.h"
 
 typedef struct {

@@ -3,7 +3,6 @@
  * trees of BOSS: a walk may start at any family, and may swap a parent too. */
 #pragma once
 
-#include "core/base/random.h"
 #include "core/learn/districts.h"
 #include "core/learn/objective.h"
 

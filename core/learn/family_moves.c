@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "core/graph/class_hash.h"
-#include "core/learn/ranking.h"
 
 enum {
     /* Swaps cost a pass over all variables for each parent. Larger families are rare, except on

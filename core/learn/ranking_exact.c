@@ -4,7 +4,6 @@
 #include "core/base/heap.h"
 #include "core/base/interner.h"
 #include "core/graph/class_hash.h"
-#include "core/graph/dags.h"
 #include "core/learn/parent_sets.h"
 #include "core/learn/ranking.h"
 

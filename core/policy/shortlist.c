@@ -1,6 +1,5 @@
 #include "core/policy/shortlist.h"
 
-#include <math.h>
 #include <sys/param.h>
 
 /* A second answer on a topic is worth about this much of the first. */

@@ -3,7 +3,6 @@
 #include "server/api/graph_json.h"
 #include "server/base/blame.h"
 #include "server/service/datasets.h"
-#include "server/service/sessions.h"
 
 #define WALK_NAME "mutual_information"
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "server/base/blame.h"
-#include "server/base/scoped.h"
 
 enum {
     /* Up to here the first check takes a few milliseconds, so the first state includes it. */
