@@ -10,7 +10,8 @@ Status learn_with_missing(Task *task, Search *search, const LearnProblem *proble
     filled.view = &completed;
     TRY(view_complete(task, problem->view, problem->seed, &completed));
     if (!completed.total)
-        return FAIL(task, INVALID, "Every cell of the dataset is missing. Add rows that hold values.");
+        return FAIL(task, INVALID,
+                    "Every cell of the dataset is missing. Add rows that hold values.");
     TRY(search(task, &filled, result));
     result->used = (RowsUsed){"structural_em", completed.total};
     Status status = score_dag(task, &completed, problem->score, &result->dag, &result->score);

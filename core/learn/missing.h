@@ -1,4 +1,5 @@
-/* Any search by score, on a view with missing cells: it runs on the rows that view_complete makes. */
+/* Any search by score, on a view with missing cells: it runs on the rows that view_complete makes.
+ */
 #pragma once
 
 #include "core/learn/learn.h"
