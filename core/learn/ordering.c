@@ -194,7 +194,7 @@ Status ordering_settle(Task *task, Ordering *ordering) {
         *pick = ordering->unsettled[--ordering->unsettled_count];
         ordering->is_unsettled[node] = false;
         if (ordering->work < ordering->allowance)
-TRY(relocate(task, ordering, node));
+            TRY(relocate(task, ordering, node));
     }
     return STATUS_OK;
 }

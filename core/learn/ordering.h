@@ -16,11 +16,11 @@ typedef struct {
     Node *order;
     uint32_t *ranks; /* by node: twice its place, plus one, so that another fits in between */
 
-    uint32_t *room;  /* by node: the most parents that it may have for now */
+    uint32_t *room; /* by node: the most parents that it may have for now */
 
     uint64_t work, allowance; /* see Reach; settling ends early once the work is past this */
 
-/* The nodes that may now have a better place, as a set. */
+    /* The nodes that may now have a better place, as a set. */
     Node *unsettled;
     uint32_t unsettled_count;
     bool *is_unsettled;

@@ -8,7 +8,8 @@
 #include "core/score/scorer.h"
 
 /* As their namesakes in scorer.h. */
-Status adaptive_family(Task *task, Scorer *scorer, Node child, const NodeSet *parents, Score *score);
+Status adaptive_family(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
+                       Score *score);
 Status adaptive_additions(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
                           Score *scores);
 Status adaptive_removals(Task *task, Scorer *scorer, Node child, const NodeSet *parents,

@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     Scorer *scorer;
     const SubsetTerms *request;
-    uint32_t n, dealt; /* the last `dealt` variables are decided by the index of the parallel loop */
+    uint32_t n,
+        dealt; /* the last `dealt` variables are decided by the index of the parallel loop */
     Cells rows;
     uint8_t *columns; /* the same states, by variable */
     uint32_t *runs;   /* [k * rows + row]: equal for rows that agree on the first k variables */
@@ -70,7 +71,8 @@ static Status table_split(Task *task, const Lattice *lattice, const Table *table
     size_t size = table->cell_count * states;
     uint32_t *numbers;
     *split = (Table){table->subset | 1U << node, .singles = table->singles};
-    TRY(task_afford(task, (double)size * (sizeof *split->counts + sizeof *numbers), "A table of counts"));
+    TRY(task_afford(task, (double)size * (sizeof *split->counts + sizeof *numbers),
+                    "A table of counts"));
     ALLOC(task, split->counts, size);
     ALLOC_RAW(task, numbers, size);
     const Entry *end = table->entries + table->entry_count;

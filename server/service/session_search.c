@@ -44,11 +44,17 @@ static void digest_add_name(crypto_generichash_state *state, const char *name) {
     digest_add(state, name, strlen(name) + 1);
 }
 
-static Id search_id(const Session *session, uint64_t epoch, size_t prefix, const CandidateRecipe *recipe) {
+static Id search_id(const Session *session, uint64_t epoch, size_t prefix,
+                    const CandidateRecipe *recipe) {
     Names names = recipe->view->names;
     const Recipe *rules = &session->plan.recipe;
-    uint64_t numbers[] = {(uint64_t)session->dataset_key, epoch, prefix, recipe->seed,
-                          recipe->knowledge->max_parents, names.count, rules->rules.count};
+    uint64_t numbers[] = {(uint64_t)session->dataset_key,
+                          epoch,
+                          prefix,
+                          recipe->seed,
+                          recipe->knowledge->max_parents,
+                          names.count,
+                          rules->rules.count};
     crypto_generichash_state state;
     uint8_t digest[16];
     crypto_generichash_init(&state, NULL, 0, sizeof digest);

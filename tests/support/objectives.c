@@ -13,7 +13,8 @@ Objective random_objective(uint32_t variables, uint64_t seed) {
     size_t rows = 10 + random_below(&random, 400);
     Graph truth = fixture_random_dag(variables, 3 * variables / 2, &random);
     View *view = TEST_ARRAY(View, 1);
-    *view = features & 1 ? awkward_view(variables, rows, &random) : fixture_sample(&truth, 4, rows, &random);
+    *view = features & 1 ? awkward_view(variables, rows, &random)
+                         : fixture_sample(&truth, 4, rows, &random);
     if (features & 2)
         *view = view_with_weights(view, 4, &random);
     if (features & 4)
@@ -21,7 +22,8 @@ Objective random_objective(uint32_t variables, uint64_t seed) {
     Score *bonuses = TEST_ARRAY(Score, (size_t)variables * variables);
     for (uint32_t i = 0; i < variables * variables; i++)
         bonuses[i] = score_from_double(30 * random_unit(&random) - 20);
-    Objective objective = {.knowledge = features & 8 ? knowledge_true_of(&truth, &random) : knowledge_from(view->names, "", ""),
+    Objective objective = {.knowledge = features & 8 ? knowledge_true_of(&truth, &random)
+                                                     : knowledge_from(view->names, "", ""),
                            .bonuses = features & 16 ? bonuses : NULL};
     MUST(scorer_new(task, view, (ScoreSpec){rules[seed % COUNT_OF(rules)], 2}, &objective.scorer));
     return objective;

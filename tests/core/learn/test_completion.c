@@ -19,7 +19,8 @@ static bool same_rows(const View *a, const View *b) {
     for (uint64_t used_a = 0, used_b = 0; i < a->rows && j < b->rows;) {
         for (Node node = 0; node < a->names.count; node++)
             if (a->variables[node].cells[i] != b->variables[node].cells[j] ||
-                variable_intervened(&a->variables[node], i) != variable_intervened(&b->variables[node], j))
+                variable_intervened(&a->variables[node], i) !=
+                    variable_intervened(&b->variables[node], j))
                 return false;
         used_a = (used_a + 1) % view_weight(a, i);
         used_b = (used_b + 1) % view_weight(b, j);
@@ -72,7 +73,8 @@ START_TEST(filled_cells_stay_and_empty_rows_and_columns_say_nothing) {
 
 /* B is missing far more often where A is 1, so the complete rows misstate how common B is. */
 START_TEST(heavy_rows_are_shared_out_by_what_the_rest_of_them_says) {
-    static const uint64_t weights[] = {810000000, 90000000, 100000000, 80000000, 320000000, 600000000};
+    static const uint64_t weights[] = {810000000, 90000000,  100000000,
+                                       80000000,  320000000, 600000000};
     View view = FIXTURE_VIEW("000111", "01?01?");
     view.weights = weights;
     view.total = 2000000000;
@@ -105,7 +107,8 @@ START_TEST(drawn_cells_keep_the_networks_tables) {
             const uint64_t *before = naive_table(&whole, pair, 2, NULL);
             const uint64_t *after = naive_table(&filled, pair, 2, NULL);
             for (size_t i = 0; i < (size_t)table_size(&whole, pair, 2); i++)
-                ck_assert_double_eq_tol((double)after[i], (double)before[i], 5 * sqrt((double)before[i]) + 10);
+                ck_assert_double_eq_tol((double)after[i], (double)before[i],
+                                        5 * sqrt((double)before[i]) + 10);
         }
 }
 
@@ -119,7 +122,8 @@ static size_t errors(const LearnResult *result, const Graph *truth) {
 START_TEST(a_tenth_of_35_columns_blank_still_gives_a_good_graph) {
     Random random = random_new(4, 0);
     Graph truth = fixture_random_dag(35, 45, &random);
-    View whole = fixture_sample(&truth, 3, 2000, &random), view = fixture_blank(&whole, 0.1, &random);
+    View whole = fixture_sample(&truth, 3, 2000, &random),
+         view = fixture_blank(&whole, 0.1, &random);
     LearnResult with_all = learned(algorithm_named("auto"), &whole, NULL);
     LearnResult result = learned(algorithm_named("auto"), &view, NULL);
     ck_assert_str_eq(result.used.method, "structural_em");
@@ -132,7 +136,8 @@ START_TEST(a_tenth_of_35_columns_blank_still_gives_a_good_graph) {
 START_TEST(a_half_blank_link_of_a_chain_brings_no_false_edge) {
     Random random = random_new(5, 0);
     Graph truth = fixture_graph(3, "A>B B>C");
-    View view = fixture_sample(&truth, 3, 20000, &random), blanked = fixture_blank(&view, 0.5, &random);
+    View view = fixture_sample(&truth, 3, 20000, &random),
+         blanked = fixture_blank(&view, 0.5, &random);
     view.variables = (Variable[]){view.variables[0], blanked.variables[1], view.variables[2]};
     const char *const searches[] = {"auto", "exact", "hc", "tabu", "ges", "framework", "chow_liu"};
     for (size_t i = 0; i < COUNT_OF(searches); i++) {

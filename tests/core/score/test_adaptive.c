@@ -33,7 +33,8 @@ static double by_definition(const View *view, Node child, const NodeSet *parents
         }
         best = fmax(best, sum);
     }
-    return best - (double)parents->count * (log(view->names.count) + 0.5) - (parents->count ? 2 : 0);
+    return best - (double)parents->count * (log(view->names.count) + 0.5) -
+           (parents->count ? 2 : 0);
 }
 
 static Score family(Scorer *scorer, Node child, const NodeSet *parents) {
