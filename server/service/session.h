@@ -86,8 +86,7 @@ Status session_ready(Task *task, Session *session);
 /* The problem for the policy, and the present situation, in the task's arena. */
 Status session_situate(Task *task, Session *session, PolicyRequest *request);
 
-/* Makes the state at least as new as this version of the dataset, or as the present one. */
-Status session_refresh_to(Task *task, Session *session, uint64_t dataset_version);
+/* Makes the state at least as new as the present version of the dataset. */
 Status session_refresh(Task *task, Session *session);
 
 /* Calls `use` with the judge attached to the present rows, or with NULL if there is no dataset. */

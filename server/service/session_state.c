@@ -235,7 +235,8 @@ static Status derive(Task *task, Draft *draft) {
     return find_walk_policy(task, session, &problem, state);
 }
 
-Status session_refresh_to(Task *task, Session *session, uint64_t dataset_version) {
+/* Makes the state at least as new as this version of the dataset. */
+static Status session_refresh_to(Task *task, Session *session, uint64_t dataset_version) {
     if (session->state.version >= version_at(session, dataset_version))
         return STATUS_OK;
     session->state.version = 0;
