@@ -17,7 +17,6 @@ def document(name: str) -> Any:
     text = (ROOT / name).read_text()
     if name.endswith(".json"):
         return json.loads(text)
-    text += "".join(path.read_text() for path in sorted(ROOT.glob("openapi.d/*.yaml")))
     return yaml.load(text, yaml.CSafeLoader)
 
 

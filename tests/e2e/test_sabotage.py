@@ -54,7 +54,7 @@ def victim(start, tmp_path):
     path = tmp_path / "plan"
     path.write_bytes(bytes(ctypes.sizeof(Plan)))
     env = {
-        "LD_PRELOAD": str(BINARY.parent / "saboteur.so"),
+        "LD_PRELOAD": str(BINARY.parent / "tests/saboteur.so"),
         "POGD_SABOTAGE": str(path),
         "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0",
     }
