@@ -75,11 +75,13 @@ foreach source : programs
     source,
     link_with: support,
     dependencies: [core, check],
+    c_args: '-Wno-psabi', # SIMDe passes wide vectors by value
     override_options: quickly,
   )
   test(name, program, timeout: 300)
 endforeach
 
+fuzz_entry = static_library('fuzz_entry', 'fuzz/libfuzzer.c', dependencies: core)
 foreach target : ['graph', 'network', 'request', 'table']
   source = f'fuzz/fuzz_@target@.c'
   uses = target == 'request' ? server : core
@@ -93,7 +95,7 @@ foreach target : ['graph', 'network', 'request', 'table']
     executable(
       f'fuzz_@target@',
       source,
-      'fuzz/libfuzzer.c',
+      link_whole: fuzz_entry,
       dependencies: uses,
       link_args: '-fsanitize=fuzzer',
     )

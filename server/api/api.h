@@ -20,8 +20,8 @@ typedef struct Api {
     uint64_t next_request;
 } Api;
 
-/* On failure `*api` may still need api_free. */
-Status api_new(Task *task, Service *service, const Access *access, Api **api);
+/* On failure `*result` may still need api_free. */
+Status api_new(Task *task, Service *service, const Access *access, Api **result);
 HttpHandler api_handler(Api *api);
 
 /* Waits for all calls and event streams. The service must outlive it, and be stopped between this

@@ -39,8 +39,8 @@ Status frame_run(Call *call);
 /* Has the visit served on a lane, or refuses it if too many wait there. */
 void visit_submit(Visit *visit, Lane lane);
 
-/* Answers a visit, and releases the worker's share of its exchange. */
-void visit_serve(void *visit);
+/* The Work of a visit: answers it, and releases the worker's share of its exchange. */
+void visit_serve(void *context);
 
 /* Answers a visit with a problem. It never waits. */
 void visit_refuse(Visit *visit, Status status, const Error *error);
