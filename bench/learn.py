@@ -219,12 +219,17 @@ def measure_scale(options: Namespace) -> Iterator[Target]:
 
 def measure_threads(options: Namespace) -> Iterator[Target]:
     names = ["auto", "hc", "tabu", "bootstrap", "pc", "ges"]
-    rows, ratios, same = [], [], True
+    ratios: list[dict[str, float]] = []
+    rows, same = [], True
     with Daemon("--threads", "1") as one, Daemon("--threads", "2") as two:
         for case in (Case("alarm", 200_000), Case("andes", 5_000)):
-            slow, fast = (bench_of(d, case, options).run_all(names, 0) for d in (one, two))
-            same &= all(slow[name].pog == fast[name].pog for name in names)
-            ratios.append({name: slow[name].seconds / fast[name].seconds for name in names})
+            # In turns, and by the median, since one run of a few milliseconds is mostly noise.
+            benches = [bench_of(daemon, case, options) for daemon in (one, two)]
+            ratios.append({})
+            for name in names:
+                turns = [[bench.run_pogd(name) for bench in benches] for _ in range(5)]
+                same &= all(slow.pog == fast.pog for slow, fast in turns)
+                ratios[-1][name] = statistics.median(a.seconds / b.seconds for a, b in turns)
             rows.append([case, *(f"{ratios[-1][name]:.2f}x" for name in names)])
     print_table("Two threads against one", ["network, rows", *names], rows)
     for name in names[:4]:

@@ -20,6 +20,7 @@ from harness.networks import Network, Sample, load_network
 from harness.report import Target, arguments, duration, print_table, print_targets
 
 SESSION = "/v1/sessions/s"
+FRESH_ROWS = 60_000  # a few rows sent over and over would show edges that are not there
 
 SCRIPT = """
 local requests, turn = {}, 0
@@ -123,8 +124,7 @@ def streams(daemon: Daemon, rows: list[str], count: int = 1000) -> Iterator[Targ
                 if latest.search(key.data):
                     waiting.unregister(key.fileobj)
         served = count - len(waiting.get_map())
-        result = f"{served} did, within {duration(time.monotonic() - began)}"
-    yield f"{count:,} event streams", "all get the latest state", result, served == count
+    yield f"{count:,} event streams", "all get the latest state", f"{served:,} did", served == count
 
 
 def soak(daemon: Daemon, rows: list[str], minutes: int) -> Iterator[Target]:
@@ -158,8 +158,8 @@ def main() -> None:
     parser.add_argument("--soak", type=int, metavar="MINUTES", help="run only a soak")
     options = parser.parse_args()
     network = load_network(options.networks, "alarm")
-    sample, later = network.sample(20_000, 801), network.sample(2000, 802)
-    rows = [json.dumps(later.row(index)) for index in range(2000)]
+    sample, later = network.sample(20_000, 801), network.sample(FRESH_ROWS, 802)
+    rows = [json.dumps(later.row(index)) for index in range(FRESH_ROWS)]
     with serving(network, sample) as daemon:
         if options.soak:
             print_targets(list(soak(daemon, rows, options.soak)))

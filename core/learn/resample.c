@@ -57,6 +57,29 @@ static int compare_content(const void *a, const void *b) {
     return memcmp(first->content.data, second->content.data, first->content.size);
 }
 
+/* Sorting is the longest step before a search of a long table can start. */
+static Status sort_half(Task *task, void *context, size_t half) {
+    (void)task;
+    DistinctRows *rows = context;
+    size_t middle = rows->count / 2;
+    qsort(rows->items + half * middle, half ? rows->count - middle : middle, sizeof *rows->items,
+          compare_content);
+    return STATUS_OK;
+}
+
+static Status sort_distinct(Task *task, DistinctRows *rows) {
+    DistinctRow *merged;
+    ALLOC_RAW(task, merged, rows->count);
+    TRY(task_parallel(task, 2, sort_half, rows));
+    const DistinctRow *end = rows->items + rows->count, *middle = rows->items + rows->count / 2;
+    const DistinctRow *left = rows->items, *right = middle;
+    for (size_t i = 0; i < rows->count; i++)
+        merged[i] = right == end || (left < middle && compare_content(left, right) < 0) ? *left++
+                                                                                        : *right++;
+    *rows = (DistinctRows){merged, rows->count, rows->count};
+    return STATUS_OK;
+}
+
 /* The row's cells, and a mark after each that could have been set by intervention. */
 static Bytes spell_row(const View *view, size_t row, char *buffer) {
     size_t size = 0;
@@ -87,8 +110,7 @@ static Status find_distinct(Task *task, const View *view, size_t most, DistinctR
         distinct->items[number].weight += view_weight(view, row);
         TRY(task_poll(task));
     }
-    qsort(distinct->items, distinct->count, sizeof *distinct->items, compare_content);
-    return STATUS_OK;
+    return sort_distinct(task, distinct);
 }
 
 static Status keep_distinct(Task *task, const View *view, const DistinctRows *distinct,

@@ -9,7 +9,8 @@
 #include "core/table/state.h"
 
 enum {
-    FEW_SPELLINGS = 16
+    FEW_SPELLINGS = 16,
+    CELLS_WORTH_THREADS = 1 << 18,
 };
 
 /* With few spellings, comparing 16 codes with each of them beats looking each code up. */
@@ -62,14 +63,13 @@ typedef struct {
     View *view;
     Variable *variables;
     uint32_t *columns; /* by variable */
+    uint8_t **cells;   /* likewise */
     bool weightless;   /* some row is */
 } Copy;
 
-static Status copy_cells(Task *task, const Copy *copy, Node node, const uint8_t *states) {
+static void fill_cells(const Copy *copy, Node node, const uint8_t *states, uint8_t *cells) {
     Variable *variable = &copy->variables[node];
     size_t rows = copy->view->rows;
-    uint8_t *cells;
-    ALLOC_RAW(task, cells, rows);
     translate(copy->table->sheet.columns.items[copy->columns[node]], states, copy->first, rows,
               cells);
     for (size_t row = 0; copy->weightless && variable->state_count && row < rows; row++)
@@ -77,6 +77,22 @@ static Status copy_cells(Task *task, const Copy *copy, Node node, const uint8_t 
     variable->cells = cells;
     variable->missing = count_missing(cells, rows);
     variable->intervened = NULL;
+}
+
+static Status fill_column(Task *task, void *context, size_t node) {
+    (void)task;
+    const Copy *copy = context;
+    fill_cells(copy, (Node)node, copy->table->columns[copy->columns[node]].states.items,
+               copy->cells[node]);
+    return STATUS_OK;
+}
+
+static Status fill_columns(Task *task, Copy *copy) {
+    const View *view = copy->view;
+    if (view->rows * view->names.count >= CELLS_WORTH_THREADS)
+        return task_parallel(task, view->names.count, fill_column, copy);
+    for (Node node = 0; node < view->names.count; node++)
+        TRY(fill_column(task, copy, node));
     return STATUS_OK;
 }
 
@@ -143,6 +159,9 @@ static Status begin(Task *task, Copy *copy, Names names, size_t count) {
     TRY(task_afford(task, (double)rows * names.count, "A copy of the rows"));
     ALLOC_RAW(task, copy->variables, names.count);
     ALLOC_RAW(task, copy->columns, names.count);
+    ALLOC_RAW(task, copy->cells, names.count);
+    for (Node node = 0; node < names.count; node++)
+        ALLOC_RAW(task, copy->cells[node], rows);
     *copy->view = (View){names, copy->variables, rows};
     return copy_weights(task, copy);
 }
@@ -184,8 +203,8 @@ Status table_view(Task *task, const Table *table, const Names *names, size_t fir
         TRY(find_learned(task, table, view->names.items[node], &next, &copy.columns[node]));
         const Column *column = &table->columns[copy.columns[node]];
         TRY(copy_states(task, column, &copy.variables[node]));
-        TRY(copy_cells(task, &copy, node, column->states.items));
     }
+    TRY(fill_columns(task, &copy));
     return copy_interventions(task, &copy);
 }
 
@@ -220,7 +239,7 @@ Status table_view_as(Task *task, const Table *table, Names names, const Variable
         TRY(table_find_column(task, table, names.items[node], &copy.columns[node]));
         TRY(read_as(task, table, copy.columns[node], &variables[node], &states));
         copy.variables[node] = variables[node];
-        TRY(copy_cells(task, &copy, node, states));
+        fill_cells(&copy, node, states, copy.cells[node]);
     }
     return copy_interventions(task, &copy);
 }
