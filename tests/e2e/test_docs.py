@@ -1,4 +1,4 @@
-"""Runs the commands in docs/.
+"""Runs the commands in the README and docs/.
 
 Commands stand in `sh` fences. A page's run in order against a fresh daemon, which they call
 localhost:8080, in a folder that has its pogd.db and examples/. A `text` fence right after one is
@@ -14,7 +14,7 @@ import pytest
 
 from harness.daemon import BINARY, ROOT
 
-PAGES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.M | re.S)
 
 # A block is left out if each of its commands starts in one of these ways.
@@ -22,6 +22,9 @@ NOT_RUN = (
     # These install and build, as scripts/test does.
     "scripts/install-packages ",
     "meson ",
+    # The first leaves a daemon behind; test_examples.py runs its walkthrough. The second runs this.
+    "scripts/demo ",
+    "scripts/test ",
     # These need Node.js. `npm test` generates the client in this way.
     "npm ",
     "npx openapi-typescript ",
@@ -29,6 +32,8 @@ NOT_RUN = (
     "pogd --token-file ",
     # Benchmarks take minutes, and need the peers.
     "python3 -m bench.",
+    "micromamba create ",
+    "export POGD_",
 )
 
 PRELUDE = r"""
