@@ -12,6 +12,14 @@ from urllib.parse import urlsplit
 Headers = dict[str, str]
 
 
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("the condition never held")
+        time.sleep(0.01)
+
+
 @dataclass
 class Reply:
     status: int

@@ -2,11 +2,11 @@
 
 import json
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.client import wait_until
 from harness.networks import random_network
 
 ASYNC = {"Prefer": "respond-async"}
@@ -18,13 +18,6 @@ ENDLESS = {"dataset": "d", "effort": 100, "bootstrap": 1000}
 def api(daemon):
     daemon.api.post("/v1/datasets?id=d", random_network(30, 1).sample(1000, 1).csv())
     return daemon.api
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_a_job_gives_the_direct_reply_and_outlives_a_restart(daemon, api):

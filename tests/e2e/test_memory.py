@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from harness.client import wait_until
 from harness.daemon import SANITIZED
 from harness.networks import random_network
 
@@ -56,16 +57,21 @@ def test_datasets_that_sessions_hold_count_towards_the_cache(start):
     daemon = start("--memory", "4")
     api, sample = daemon.api, random_network(10, 3).sample(10_000, 1)
     head, rows = sample.csv().split(b"\n", 1)
+
+    def within_limit():
+        """It need not be while a background check holds an older dataset."""
+        return MIB // 2 < metric(api, "pogd_cache_bytes") <= 4 * MIB
+
     api.post("/v1/candidate-sets?id=c", {"pog": {"undirected": [sorted(sample.states)[:2]]}})
     for name in "abcdef":
         api.post(f"/v1/datasets?id={name}", head + b"\n" + rows)
         api.post(f"/v1/sessions?id={name}", {"dataset": name, "candidate_set": "c"})
         api.post(f"/v1/datasets/{name}/rows", head + b"\n" + rows * 9)
-        assert MIB // 2 < metric(api, "pogd_cache_bytes") <= 4 * MIB
+        wait_until(within_limit)
     daemon.restart()
     for name in "abcdef":
         assert api.get(f"/v1/sessions/{name}")["rows"] == 100_000
-        assert MIB // 2 < metric(api, "pogd_cache_bytes") <= 4 * MIB
+        wait_until(within_limit)
 
 
 @pytest.mark.skipif(SANITIZED, reason="sanitizers reserve terabytes of addresses")

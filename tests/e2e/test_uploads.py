@@ -106,7 +106,7 @@ def test_an_index_is_stored_and_is_no_variable(api, text):
         ("A\n" + "".join(f"{50 + i % 30} kg\n" for i in range(90)), 422, "a unit belongs"),
         (b"PK\x03\x04\x14\x00", 422, "Save As"),
         (b"\x89PNG\x00\x01", 422, "Save As"),
-        (gzip.compress(CLEAN.encode()), 422, "Content-Encoding: gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0), 422, "Content-Encoding: gzip"),
         (b"A,B\nx,y\nx,gro\xdf\n", 422, "Line 3: The text is not UTF-8"),
         (CLEAN.encode("utf-16"), 422, "charset=utf-16"),
         ('{"rows": [{"A": 1},\n{"A" 1}]}', 400, "line 2"),
