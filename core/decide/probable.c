@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "core/base/bits.h"
 #include "core/decide/recipe.h"
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
@@ -32,20 +31,11 @@ typedef struct {
 
 /* An edge at a variable with one state changes no score, and would only crowd out real rivals. */
 static Status ban_idle_edges(Task *task, const View *view, Knowledge *knowledge) {
-    size_t count = view->names.count, words = bit_words(count);
-    uint64_t *banned;
-    ALLOC(task, banned, count * words);
-    for (Node child = 0; child < count; child++)
-        for (Node parent = 0; parent < count; parent++) {
-            bool idle =
-                view->variables[child].state_count < 2 || view->variables[parent].state_count < 2;
-            if (!knowledge_allows(knowledge, parent, child) ||
-                (idle && !knowledge_requires(knowledge, parent, child)))
-                bit_set(banned + child * words, parent);
-        }
-    knowledge->banned = banned;
-    knowledge->words = words;
-    return STATUS_OK;
+    NodeSet idle = {0};
+    for (Node node = 0; node < view->names.count; node++)
+        if (view->variables[node].state_count < 2)
+            PUSH(task, &idle, node);
+    return knowledge_isolate(task, knowledge, &idle);
 }
 
 static Status convert_bonuses(Task *task, const CandidateRecipe *recipe, const Score **result) {

@@ -95,6 +95,26 @@ Status knowledge_init(Task *task, Knowledge *knowledge, Names names, const Const
     return bans ? ban_edges(task, knowledge) : STATUS_OK;
 }
 
+Status knowledge_isolate(Task *task, Knowledge *knowledge, const NodeSet *nodes) {
+    if (nodes->count == 0)
+        return STATUS_OK;
+    size_t count = knowledge->required.names.count, words = bit_words(count);
+    uint64_t *banned;
+    ALLOC(task, banned, count * words);
+    if (knowledge->banned)
+        memcpy(banned, knowledge->banned, count * words * sizeof *banned);
+    for (size_t i = 0; i < nodes->count; i++)
+        for (Node other = 0, node = nodes->items[i]; other < count; other++) {
+            if (other != node && !knowledge_requires(knowledge, node, other))
+                bit_set(banned + other * words, node);
+            if (other != node && !knowledge_requires(knowledge, other, node))
+                bit_set(banned + node * words, other);
+        }
+    knowledge->banned = banned;
+    knowledge->words = words;
+    return STATUS_OK;
+}
+
 bool knowledge_admits_family(const Knowledge *knowledge, Node child, const NodeSet *parents) {
     size_t required = 0;
     for (size_t i = 0; i < parents->count; i++) {

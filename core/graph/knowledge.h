@@ -42,6 +42,10 @@ static inline bool knowledge_requires(const Knowledge *knowledge, Node parent, N
     return node_set_has(&knowledge->required.parents[child], parent);
 }
 
+/* Bans every edge at these nodes that is not required, in a copy of the bans: other holders of the
+ * old ones see no change. O(n² / 64 + n × nodes), and nothing without nodes. */
+Status knowledge_isolate(Task *task, Knowledge *knowledge, const NodeSet *nodes);
+
 /* Whether the parents include every required one, no banned one, and are not too many. */
 bool knowledge_admits_family(const Knowledge *knowledge, Node child, const NodeSet *parents);
 

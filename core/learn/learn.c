@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "core/base/bits.h"
 #include "core/base/text.h"
 #include "core/graph/order.h"
 #include "core/graph/pog.h"
@@ -152,48 +151,36 @@ static bool is_constant(const View *view, const Variable *variable) {
     return true;
 }
 
-/* Bans an edge that is not required, and takes it out of the start graph. */
-static void ban_edge(const Knowledge *knowledge, uint64_t *banned, Graph *start, Edge edge) {
-    if (edge.from == edge.to || knowledge_requires(knowledge, edge.from, edge.to))
-        return;
-    bit_set(banned + edge.to * knowledge->words, edge.from);
-    if (start && graph_link(start, edge.from, edge.to) == LINK_FORWARD)
-        graph_unlink(start, edge.from, edge.to);
+/* A copy of the start graph without the edges that the knowledge now bans. */
+static Status prune_start(Task *task, LearnProblem *problem) {
+    const Graph *given = problem->start;
+    Graph *start;
+    ALLOC(task, start, 1);
+    TRY(graph_copy(task, given, start));
+    for (Node child = 0; child < given->names.count; child++)
+        for (size_t i = 0; i < given->parents[child].count; i++)
+            if (!knowledge_allows(problem->knowledge, given->parents[child].items[i], child))
+                graph_unlink(start, given->parents[child].items[i], child);
+    problem->start = start;
+    return STATUS_OK;
 }
 
 /* A constant says nothing about any other variable. Yet as a parent it changes a Bayesian score's
  * prior, and could win an edge by that alone. */
 static Status isolate_constants(Task *task, LearnProblem *problem) {
     const View *view = problem->view;
-    size_t n = view->names.count, words = bit_words(n);
     NodeSet constants = {0};
-    for (Node node = 0; node < n; node++)
+    for (Node node = 0; node < view->names.count; node++)
         if (is_constant(view, &view->variables[node]))
             PUSH(task, &constants, node);
     if (constants.count == 0)
         return STATUS_OK;
     Knowledge *knowledge;
-    uint64_t *banned;
-    Graph *start = NULL;
     ALLOC(task, knowledge, 1);
-    ALLOC(task, banned, n * words);
     *knowledge = *problem->knowledge;
-    if (knowledge->banned)
-        memcpy(banned, knowledge->banned, n * words * sizeof *banned);
-    knowledge->banned = banned;
-    knowledge->words = words;
-    if (problem->start) {
-        ALLOC(task, start, 1);
-        TRY(graph_copy(task, problem->start, start));
-    }
-    for (size_t i = 0; i < constants.count; i++)
-        for (Node other = 0; other < n; other++) {
-            ban_edge(knowledge, banned, start, (Edge){constants.items[i], other});
-            ban_edge(knowledge, banned, start, (Edge){other, constants.items[i]});
-        }
+    TRY(knowledge_isolate(task, knowledge, &constants));
     problem->knowledge = knowledge;
-    problem->start = start;
-    return STATUS_OK;
+    return problem->start ? prune_start(task, problem) : STATUS_OK;
 }
 
 Status learn_structure(Task *task, const Algorithm *algorithm, const LearnProblem *problem,
