@@ -97,14 +97,13 @@ INLINE void tally_groups(const Band *band, bool paired, const uint32_t *rows, si
     UNROLL for (size_t i = 0; i < step; i += 8) {
         __m256i wanted = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)(count - whole) - (int)i),
                                             _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
-        __m256i taken =
-            _mm256_maskload_epi32((const int *)rows + smaller(whole + i, count), wanted);
+        __m256i taken = _mm256_maskload_epi32((const int *)rows + MIN(whole + i, count), wanted);
         store(last + i, _mm256_blendv_epi8(_mm256_set1_epi32((int)band->blank), taken, wanted));
     }
     for (size_t i = 0; i < count;) {
         __m256i sums[8];
         UNROLL for (size_t bit = 0; bit < 8; bit++) sums[bit] = _mm256_setzero_si256();
-        for (size_t end = smaller(count, i + GROUPS_PER_SUM * step); i < end; i += step)
+        for (size_t end = MIN(count, i + GROUPS_PER_SUM * step); i < end; i += step)
             add_group(sums,
                       (Group){band->bytes, band->stride, i < whole ? rows + i : last, paired});
         add_to_counts(sums, paired, band->slots, shift, counts);

@@ -72,7 +72,7 @@ static void turn_tile(const Builder *builder, size_t first_slot, size_t word) {
 static Status turn_stretch(Task *task, void *context, size_t index) {
     (void)task;
     const Builder *builder = context;
-    size_t end = smaller(builder->words, (index + 1) * TASK_WORDS);
+    size_t end = MIN(builder->words, (index + 1) * TASK_WORDS);
     for (size_t word = index * TASK_WORDS; word < end; word += TILE_WORDS)
         for (size_t slot = 0; slot < builder->count; slot += STRIP_SLOTS)
             turn_tile(builder, slot, word);
@@ -92,6 +92,6 @@ Status bands_new(Task *task, const uint64_t *const *vectors, size_t count, size_
     for (size_t slot = 0; slot < count; slot += BAND_SLOTS)
         bands->items[slot / BAND_SLOTS] =
             (Band){builder.bytes + slot / 8, stride, (uint32_t)(rows - 1),
-                   (uint32_t)smaller(round_up(count - slot, STRIP_BYTES), BAND_SLOTS)};
+                   (uint32_t)MIN(round_up(count - slot, STRIP_BYTES), BAND_SLOTS)};
     return task_parallel(task, round_up(words, TASK_WORDS) / TASK_WORDS, turn_stretch, &builder);
 }

@@ -207,7 +207,7 @@ void mask_cross(const Counter *counter, const uint64_t *mask, const uint64_t *co
         return;
     }
     for (size_t first = 0; first < counter->words; first += WEIGHT_BLOCK_WORDS) {
-        size_t words = smaller(counter->words - first, WEIGHT_BLOCK_WORDS);
+        size_t words = MIN(counter->words - first, WEIGHT_BLOCK_WORDS);
         _Alignas(64) uint64_t layer[WEIGHT_BLOCK_WORDS];
         for (unsigned bit = 0; bit < counter->weight_bit_count; bit++)
             if (kernels->meet(mask + first, counter->weight_bits[bit] + first, words, layer))
@@ -232,9 +232,8 @@ void mask_count_states(const Counter *counter, const Part *part, Node node, uint
 
 void mask_list(const Counter *counter, const uint64_t *mask, uint32_t *rows) {
     for (size_t first = 0; first < counter->words; first += LIST_BLOCK_WORDS) {
-        rows +=
-            counter->kernels->list(mask + first, smaller(counter->words - first, LIST_BLOCK_WORDS),
-                                   (uint32_t)(64 * first), rows);
+        rows += counter->kernels->list(mask + first, MIN(counter->words - first, LIST_BLOCK_WORDS),
+                                       (uint32_t)(64 * first), rows);
     }
 }
 

@@ -117,7 +117,7 @@ static void tally_weighted(const Extender *extender, const uint32_t *rows, size_
 static void add_tallies(const Extender *extender, const uint32_t *rows, size_t size,
                         uint64_t *counts) {
     for (size_t first = 0; first < size; first += TALLY_BLOCK_ROWS) {
-        size_t count = smaller(size - first, TALLY_BLOCK_ROWS);
+        size_t count = MIN(size - first, TALLY_BLOCK_ROWS);
         if (extender->counter->weight_bit_count)
             tally_weighted(extender, rows + first, count, counts);
         else

@@ -118,7 +118,7 @@ static void plain_tally(const Band *band, const uint32_t *rows, size_t count, un
         uint8_t sums[BAND_SLOTS];
         for (size_t slot = 0; slot < band->slots; slot += STRIP_SLOTS)
             tally_strip(band->bytes + slot / 8, band->stride, rows + done,
-                        smaller(count - done, UINT8_MAX), sums + slot);
+                        MIN(count - done, UINT8_MAX), sums + slot);
         for (uint32_t slot = 0; slot < band->slots; slot++)
             counts[slot] += (uint64_t)sums[slot] << shift;
     }

@@ -6,15 +6,13 @@
  * their inputs before they store any result. */
 #pragma once
 
+#include <sys/param.h>
+
 #include "core/count/cpu.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte has its first rows");
 
 #define UNROLL _Pragma("GCC unroll 16")
-
-static inline size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 static inline size_t round_up(size_t number, size_t unit) {
     return (number + unit - 1) / unit * unit;

@@ -39,7 +39,7 @@ KERNEL static size_t avx2_meet(const uint64_t *a, const uint64_t *b, size_t word
     __m256i total = _mm256_setzero_si256();
     for (size_t w = 0; w < words;) {
         __m256i sums = _mm256_setzero_si256();
-        for (size_t end = smaller(words, w + WORDS_PER_SUM); w < end; w += 4) {
+        for (size_t end = MIN(words, w + WORDS_PER_SUM); w < end; w += 4) {
             __m256i bits = load(a + w) & load(b + w);
             store(both + w, bits);
             sums = add_bits(sums, bits, nibble, nibble);
@@ -56,7 +56,7 @@ INLINE void cross_ways(const uint64_t *mask, const uint64_t *const *vectors, uns
     __m256i totals[4] = {0};
     for (size_t w = 0; w < words;) {
         __m256i sums[4] = {0};
-        for (size_t end = smaller(words, w + WORDS_PER_SUM); w < end; w += 4) {
+        for (size_t end = MIN(words, w + WORDS_PER_SUM); w < end; w += 4) {
             __m256i low = load(mask + w) & nibble;
             __m256i high = _mm256_srli_epi16(load(mask + w), 4) & nibble;
             UNROLL for (unsigned i = 0; i < ways; i++) sums[i] =

@@ -17,7 +17,7 @@ static Status shift_vectors(Task *task, const uint64_t *const *vectors, size_t c
 }
 
 static Status cut_view(Task *task, const View *whole, size_t first, size_t words, View *view) {
-    size_t rows = smaller(whole->rows - 64 * first, 64 * words);
+    size_t rows = MIN(whole->rows - 64 * first, 64 * words);
     Variable *variables;
     ALLOC_RAW(task, variables, whole->names.count);
     for (Node node = 0; node < whole->names.count; node++) {
@@ -79,7 +79,7 @@ Status stretches_new(Task *task, const Extender *whole, Stretches *stretches) {
     if (words <= MOST_WORDS)
         return STATUS_OK;
     size_t fewest = round_up(words, MOST_WORDS) / MOST_WORDS;
-    size_t count = smaller(round_up(fewest, task_threads(task)), words / LEAST_WORDS);
+    size_t count = MIN(round_up(fewest, task_threads(task)), words / LEAST_WORDS);
     ALLOC_RAW(task, stretches->items, count);
     size_t vectors = words / VECTOR_WORDS;
     for (size_t first = 0; stretches->count < count; stretches->count++) {

@@ -68,7 +68,7 @@ static void add_places(const Histogram *histogram, const uint32_t *places, size_
 
 static void add_block(const Histogram *histogram, size_t first) {
     const View *view = histogram->counter->view;
-    size_t rows = smaller(view->rows - first, HISTOGRAM_BLOCK_ROWS);
+    size_t rows = MIN(view->rows - first, HISTOGRAM_BLOCK_ROWS);
     uint32_t places[HISTOGRAM_BLOCK_ROWS];
     locate_rows(histogram, first, rows, places);
     if (!view->weights)

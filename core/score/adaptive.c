@@ -148,7 +148,7 @@ static Status side_extend(Task *task, Scorer *scorer, const Side *side, Node new
     for (size_t i = 0; i < partition.count; i++) {
         if (!whole && i % slice == 0)
             TRY(extend_parts(task, &scorer->extender, partition.parts + i,
-                             smaller(slice, partition.count - i), sliced));
+                             MIN(slice, partition.count - i), sliced));
         const uint64_t *counts = whole ? whole + i * width : sliced + i % slice * width;
         const GammaTable *table = table_for(side, order, partition.states, i);
         uint64_t total = partition.parts[i].count;

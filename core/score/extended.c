@@ -121,7 +121,7 @@ static Status sums_init(Task *task, Scorer *scorer, const TermSet *set, uint64_t
         if (!forms[slots]) {
             ALLOC_RAW(task, forms[slots], 1);
             TRY(term_form(task, scorer, set, rows, slots + 1, forms[slots]));
-            sums->small = smaller(sums->small, forms[slots]->cells.size);
+            sums->small = MIN(sums->small, forms[slots]->cells.size);
         }
         sums->terms[x] = -forms[slots]->penalty;
         *next++ = (Addition){&forms[slots]->cells, &sums->terms[x],
@@ -141,7 +141,7 @@ static Status add_in_slices(Task *task, Partition *partition, const Sums *sums) 
     uint64_t *counts;
     ALLOC_RAW(task, counts, slice * sums->extender->width);
     for (size_t first = 0; first < count; first += slice) {
-        size_t cells = smaller(count - first, slice);
+        size_t cells = MIN(count - first, slice);
         TRY(extend_parts(task, sums->extender, partition->parts + first, cells, counts));
         add_cells(sums, partition->parts + first, cells, counts);
     }

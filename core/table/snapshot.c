@@ -155,7 +155,7 @@ static Status copy_interventions(Task *task, const Copy *copy) {
 static Status begin(Task *task, Copy *copy, Names names, size_t count) {
     size_t stored = copy->table->sheet.rows;
     copy->first = MIN(copy->first, stored);
-    size_t rows = count < stored - copy->first ? count : stored - copy->first;
+    size_t rows = MIN(count, stored - copy->first);
     TRY(task_afford(task, (double)rows * names.count, "A copy of the rows"));
     ALLOC_RAW(task, copy->variables, names.count);
     ALLOC_RAW(task, copy->columns, names.count);
