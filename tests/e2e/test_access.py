@@ -5,10 +5,10 @@ import json
 import signal
 import ssl
 import subprocess
-import time
 
 import pytest
 
+from harness.client import wait_until
 from harness.daemon import BINARY
 
 TABLE = "Secret,B\nhunter2,x\nhunter2,y\n"
@@ -113,8 +113,7 @@ def test_sighup_revokes_a_token_and_its_streams(guarded, token_file):
     api.refused(401, "token", "GET", "/v1/jobs")
     token_file.write_text("")
     guarded.process.send_signal(signal.SIGHUP)
-    while "old tokens stay" not in guarded.log.read_text():
-        time.sleep(0.01)
+    wait_until(lambda: "old tokens stay" in guarded.log.read_text())
     api.refused(401, "token", "GET", "/v1/jobs", headers=bearer(""))
     assert api.get("/v1/jobs", bearer("fresh"))["items"] == []
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from harness.client import wait_until
 from harness.networks import random_network
 
 TABLE = "A,B\nyes,no\nno,yes\n"
@@ -24,10 +25,7 @@ def connect(daemon, head):
 
 
 def await_open_requests(api, count):
-    deadline = time.monotonic() + 60
-    while f"pogd_open_requests {count + 1}\n" not in api.get("/metrics"):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    wait_until(lambda: f"pogd_open_requests {count + 1}\n" in api.get("/metrics"))
 
 
 def test_stalled_clients_time_out_and_leave_nothing(start):

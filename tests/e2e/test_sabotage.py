@@ -6,11 +6,11 @@ import mmap
 import os
 import re
 import sqlite3
-import time
 from contextlib import closing
 
 import pytest
 
+from harness.client import wait_until
 from harness.daemon import BINARY, SANITIZED
 
 TABLE = "Id,A,B,C\n" + "".join(f"p{i},{i % 2},{i % 2},{i % 3}\n" for i in range(30))
@@ -181,8 +181,7 @@ def test_a_full_disk_refuses_writes_serves_reads_and_recovers(victim):
     assert snapshot(api) == before
     victim.plan.disk_full = 0
     # Readiness must come back by itself: a balancer sends no writes to a server that is not ready.
-    while api.send("GET", "/readyz").status != 200:
-        time.sleep(0.05)
+    wait_until(lambda: api.send("GET", "/readyz").status == 200)
     for number, write in enumerate(WRITES.values()):
         api.ok(*write(number))
     assert_disk_agrees(victim)
