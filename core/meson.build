@@ -1,11 +1,12 @@
 core_sources = files(
   'base/arena.c',
-  'base/binomial.c',
+  'base/distributions.c',
   'base/error.c',
   'base/heap.c',
   'base/interner.c',
   'base/list.c',
   'base/names.c',
+  'base/softmax.c',
   'base/task.c',
   'base/team.c',
   'base/text.c',

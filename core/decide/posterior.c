@@ -3,6 +3,8 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "core/base/softmax.h"
+
 Status posterior_before_rows(Task *task, const CandidateSet *set, const Testimony *testimony,
                              double **log_weights, bool *possible) {
     double *weights;
@@ -42,16 +44,9 @@ static Score highest_possible(uint32_t count, const double *log_weights, const S
 void posterior_combine(uint32_t count, const double *log_weights, const Score *ratios,
                        double *posterior) {
     Score anchor = ratios ? highest_possible(count, log_weights, ratios) : 0;
-    double top = -INFINITY, total = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
         posterior[i] = log_weights[i] + (ratios ? score_to_double(ratios[i] - anchor) : 0);
-        top = MAX(posterior[i], top);
-    }
-    /* Subnormal numbers are slow to compute with, and some parsers refuse them. */
-    for (uint32_t i = 0; i < count; i++)
-        total += posterior[i] = posterior[i] - top < -690 ? 0 : exp(posterior[i] - top);
-    for (uint32_t i = 0; i < count; i++)
-        posterior[i] /= total;
+    softmax(posterior, count);
 }
 
 static PairBelief pair_belief(const uint8_t *holds, const double *posterior,

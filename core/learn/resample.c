@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "core/base/binomial.h"
 #include "core/base/bits.h"
+#include "core/base/distributions.h"
 #include "core/base/interner.h"
 
 enum {

@@ -6,12 +6,9 @@
 #include <math.h>
 #include <sys/param.h>
 
-static const double SAFE_TOTAL = 1e-250;
+#include "core/base/softmax.h"
 
-double log_add(double a, double b) {
-    double high = MAX(a, b), low = MIN(b, a);
-    return low == -INFINITY ? high : high + log1p(exp(low - high));
-}
+static const double SAFE_TOTAL = 1e-250;
 
 Status beliefs_init(Task *task, Beliefs *beliefs, const Tree *tree, const Network *network) {
     *beliefs = (Beliefs){tree, network};
@@ -105,14 +102,15 @@ static void collect_in_logarithms(const Beliefs *beliefs, const Clique *clique, 
     for (const Factor *factor = clique->factors; factor; factor = factor->next)
         add_logarithms(factor, values_of(beliefs, factor), rows);
     for (size_t i = 0; i < clique->row_size; i++) {
-        double high = -INFINITY, sum = 0;
-        for (size_t cell = i; cell < size_of(clique); cell += clique->row_size)
-            high = MAX(rows[cell], high);
-        for (size_t cell = i; cell < size_of(clique); cell += clique->row_size)
-            sum += rows[cell] = rows[cell] == -INFINITY ? 0 : exp(rows[cell] - high);
-        message[i] = combine == COMBINE_SUM ? high + log(sum) : high;
-        for (size_t cell = i; sum > 0 && cell < size_of(clique); cell += clique->row_size)
-            rows[cell] /= sum;
+        double column[VIEW_MAX_STATES], high = -INFINITY;
+        for (uint32_t state = 0; state < clique->states; state++) {
+            column[state] = rows[state * clique->row_size + i];
+            high = MAX(column[state], high);
+        }
+        double total = softmax(column, clique->states);
+        message[i] = combine == COMBINE_SUM ? total : high;
+        for (uint32_t state = 0; state < clique->states; state++)
+            rows[state * clique->row_size + i] = column[state];
     }
 }
 

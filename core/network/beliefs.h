@@ -41,6 +41,3 @@ void beliefs_marginal(const Beliefs *beliefs, const Clique *clique, double *prob
 /* After both passes: adds `weight` times the distribution of each table's family to counts[v],
  * which is laid out as v's table. */
 void beliefs_count(const Beliefs *beliefs, double weight, double *const *counts);
-
-/* log(exp(a) + exp(b)). */
-double log_add(double a, double b);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/network/beliefs.h"
+#include "core/base/softmax.h"
 
 Status targets_init(Task *task, Targets *targets, const Network *network, NodeSet nodes) {
     targets->nodes = nodes;

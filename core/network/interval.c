@@ -7,49 +7,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
+#include "core/base/distributions.h"
 #include "core/network/beliefs.h"
 #include "core/network/exact.h"
-
-/* Smaller probabilities become 0: their products would be denormal, which is slow. */
-static const double SMALLEST_LOGARITHM = -70;
-
-static double draw_normal(Random *random) {
-    for (;;) {
-        double x = 2 * random_unit(random) - 1, y = 2 * random_unit(random) - 1;
-        double square = x * x + y * y;
-        if (square > 0 && square < 1)
-            return x * sqrt(-2 * log(square) / square);
-    }
-}
-
-/* By Marsaglia and Tsang's method. A small shape gives draws that only a logarithm can hold. */
-static double draw_log_gamma(Random *random, double shape) {
-    if (shape == 0)
-        return -INFINITY;
-    double shift = shape < 1 ? log(1 - random_unit(random)) / shape : 0;
-    double d = shape + (shape < 1) - 1.0 / 3, c = 1 / sqrt(9 * d);
-    for (;;) {
-        double x = draw_normal(random), root = 1 + c * x, v = root * root * root;
-        double u = 1 - random_unit(random);
-        if (v > 0 && (u < 1 - 0.0331 * x * x * x * x || log(u) < x * x / 2 + d * (1 - v + log(v))))
-            return log(d * v) + shift;
-    }
-}
-
-/* Replaces the parameters of a Dirichlet distribution by a draw from it. */
-static void draw_dirichlet(Random *random, double *row, uint32_t count) {
-    double high = -INFINITY, sum = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        row[i] = draw_log_gamma(random, row[i]);
-        high = MAX(row[i], high);
-    }
-    for (uint32_t i = 0; i < count; i++)
-        sum += row[i] = row[i] - high < SMALLEST_LOGARITHM ? 0 : exp(row[i] - high);
-    for (uint32_t i = 0; i < count; i++)
-        row[i] /= sum;
-}
 
 /* The draws from one member. */
 typedef struct {
@@ -81,7 +42,7 @@ static void draw_rows(const Draws *draws, Node v, size_t parent, size_t row, siz
     uint32_t states = network_states(draws->network, v);
     for (size_t cell = row * states; cell < (row + 1) * states; cell++)
         cells[cell] = table->probabilities[cell] * table->experience[row] + (cell == seen_cell);
-    draw_dirichlet(random, cells + row * states, states);
+    random_dirichlet(random, cells + row * states, states);
 }
 
 static Status draw_network(Task *task, const Draws *draws, Random *random, Network *drawn) {

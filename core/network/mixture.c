@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "core/base/interner.h"
-#include "core/network/beliefs.h"
+#include "core/base/softmax.h"
 #include "core/network/exact.h"
 
 enum {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
+#include "core/base/softmax.h"
 #include "core/network/draw.h"
 
 enum {
@@ -45,16 +46,7 @@ static double find_weights(const Weighting *weighting, const uint8_t *cells, dou
         for (size_t i = 0; i < BLOCK_ROWS; i++)
             weights[i] += weighting->logs[v][rows[i]];
     }
-    double high = -INFINITY, sum = 0;
-    for (size_t i = 0; i < BLOCK_ROWS; i++)
-        high = MAX(weights[i], high);
-    if (high == -INFINITY)
-        return high;
-    for (size_t i = 0; i < BLOCK_ROWS; i++)
-        sum += weights[i] = exp(weights[i] - high);
-    for (size_t i = 0; i < BLOCK_ROWS; i++)
-        weights[i] /= sum;
-    return high + log(sum);
+    return softmax(weights, BLOCK_ROWS);
 }
 
 static Status weigh_block(Task *worker, void *context, size_t index) {

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/base/binomial.h"
+#include "core/base/distributions.h"
 #include "core/graph/order.h"
 #include "core/learn/bootstrap.h"
 #include "core/learn/resample.h"
