@@ -75,11 +75,25 @@ def shapes(full: bool) -> dict[str, Shape]:
     }
 
 
+# The steps of `time_shape` that users meet most, by their labels.
+MAIN_STEPS = {
+    "upload": "createDataset from text/csv",
+    "hc": "learn by hc",
+    "pc": "learn by pc",
+    "auto": "learn by auto",
+    "fit": "createNetwork",
+    "export": "exportRows",
+    "restart": "restart and read",
+    "session": "createSession",
+    "observation": "addObservations of the next",
+}
+
+
 def time_shape(timer: Timer, shape: Shape, network: Network, csv: bytes) -> None:
     cells, about = shape.rows * shape.columns, {"dataset": "t"}
     pairs = 100 if shape.grows == "columns" else 10  # a search looks at every pair of columns
     timer.time(f"POST /v1/datasets?id=t{'&weight=n' * shape.weights}", csv, kind=CSV)
-    for algorithm in ("hc", "auto"):
+    for algorithm in ("hc", "pc", "auto"):
         request = about | {"algorithm": algorithm}
         note = f"by {algorithm}"
         timer.time("POST /v1/learn", request, note=note, cells=cells, needs=pairs, may_refuse=True)

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from bench.route_cases import CASES
-from bench.route_shapes import Shape, shapes, time_crowds, time_shape
+from bench.route_shapes import MAIN_STEPS, Shape, shapes, time_crowds, time_shape
 from bench.route_timer import CSV, Timer, Timing, all_forms
 from harness.daemon import Daemon
 from harness.report import duration, print_table
@@ -85,15 +85,22 @@ def measure_shape(shape: Shape, time_limit: int) -> Timer:
     return measure(job, time_limit)
 
 
+def step_cell(pair: tuple[Timing, Timing] | None) -> str:
+    if not pair or pair[1].refusal:
+        return "refused"
+    return f"{duration(pair[1].wall)} ({growth(*pair):.0f}x)"
+
+
 def run_shapes(options: argparse.Namespace) -> None:
     pairs: Pairs = {}
-    sizes = []
+    rows = []
     for name, shape in shapes(options.full).items():
         small, large = (measure_shape(s, options.time_limit) for s in (shape.tenth(), shape))
         pairs |= pair_up(small, large, f"{name}: ")
-        peaks = (f"{timer.peak / 2**20:,.0f} MiB" for timer in (small, large))
-        sizes.append([name, f"{shape.rows:,} x {shape.columns:,}", shape.grows, *peaks])
-    print_table("Shapes", ["", "at 10x", "grows in", "peak memory", "at 10x"], sizes)
+        steps = (step_cell(pairs.get(f"{name}: {label}")) for label in MAIN_STEPS.values())
+        peak = f"{large.peak / 2**20:,.0f} MiB ({large.peak / small.peak:.0f}x)"
+        rows.append([f"{name}, {shape.rows:,} × {shape.columns:,}", *steps, peak])
+    print_table("Shapes: wall time (growth from a tenth)", ["", *MAIN_STEPS, "peak memory"], rows)
     print_worst("Shapes", pairs, options.top)
 
 
