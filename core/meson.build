@@ -165,6 +165,7 @@ core_sources = files(
   'score/aic.c',
   'score/bdeu.c',
   'score/bic.c',
+  'score/by_terms.c',
   'score/extended.c',
   'score/extension_cache.c',
   'score/extension_count.c',

@@ -81,6 +81,17 @@ foreach source : programs
   test(name, program, timeout: 300)
 endforeach
 
+test(
+  'test_schema_names',
+  executable(
+    'test_schema_names',
+    'core/learn/test_schema_names.c',
+    link_with: support,
+    dependencies: [core, check, dependency('jansson')],
+    c_args: '-DSCHEMAS="@0@"'.format(meson.project_source_root() / 'schema'),
+  ),
+)
+
 fuzz_entry = static_library('fuzz_entry', 'fuzz/libfuzzer.c', dependencies: core)
 foreach target : ['graph', 'network', 'request', 'table']
   source = f'fuzz/fuzz_@target@.c'

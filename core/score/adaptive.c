@@ -1,12 +1,13 @@
-#include "core/score/adaptive.h"
-
+/* The adaptive score. A family scores its marginal likelihood under a
+ * Dirichlet prior that is centred on the child's own frequencies, at whichever of a few strengths
+ * suits it best, less a price for each edge. A weak prior suits a child that its parents nearly
+ * determine; a strong one finds parents that move it only a little. */
+#include "core/score/adaptive_priors.h"
 #include "core/score/extension_count.h"
 
 enum {
     TILE_CELLS = 16
 };
-
-const ScoreRule score_adaptive = {"adaptive"};
 
 /* One of a family's two sums: over its cells, or over the states of its parents. */
 typedef struct {
@@ -17,14 +18,14 @@ typedef struct {
 
 static Status sides_of(Task *task, const Scorer *scorer, Node child, const NodeSet *parents,
                        Side *joint, Side *margin) {
+    const Adaptive *adaptive = scorer->state;
     Node observed = scorer->view->variables[child].intervened ? child : NODE_NONE;
     uint32_t count = (uint32_t)parents->count;
     NodeSet family = {0};
     TRY(node_set_copy(task, parents, &family));
     TRY(node_set_add(task, &family, child));
-    *joint = (Side){{family.items, count + 1, observed}, scorer->adaptive->cells[child], child};
-    *margin =
-        (Side){{parents->items, count, observed}, &scorer->adaptive->totals[child], NODE_NONE};
+    *joint = (Side){{family.items, count + 1, observed}, adaptive->cells[child], child};
+    *margin = (Side){{parents->items, count, observed}, &adaptive->totals[child], NODE_NONE};
     return STATUS_OK;
 }
 
@@ -47,17 +48,15 @@ static Status side_sum(Task *task, const Scorer *scorer, const Side *side, Lanes
     return STATUS_OK;
 }
 
-Status adaptive_family(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
-                       Score *score) {
-    ArenaMark mark = arena_mark(task->arena);
+static Status adaptive_family(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
+                              Score *score) {
     Side joint, margin;
     Lanes joint_sum, margin_sum;
     TRY(sides_of(task, scorer, child, parents, &joint, &margin));
     TRY(side_sum(task, scorer, &joint, &joint_sum));
     TRY(side_sum(task, scorer, &margin, &margin_sum));
-    *score = adaptive_score(scorer->adaptive, &joint_sum, &margin_sum, parents->count);
-    arena_rewind(task->arena, mark);
-    return task_poll(task);
+    *score = adaptive_score(scorer->state, &joint_sum, &margin_sum, parents->count);
+    return STATUS_OK;
 }
 
 /* A cell of a set, with the counts of every variable's states within it. */
@@ -177,47 +176,53 @@ static Status compute_additions(Task *task, Scorer *scorer, Node child, const No
     TRY(side_extend(task, scorer, &margin, NODE_NONE, &margins));
     TRY(side_extend(task, scorer, &joint, child, &joints));
     for (Node x = 0; x < scorer->view->names.count; x++)
-        scores[x] = adaptive_score(scorer->adaptive, &joints[x], &margins[x], parents->count + 1);
+        scores[x] = adaptive_score(scorer->state, &joints[x], &margins[x], parents->count + 1);
     Node n = scorer->view->names.count;
     for (uint32_t i = 0; i < joint.set.count; i++)
         scores[joint.set.nodes[i]] =
-            adaptive_score(scorer->adaptive, &joints[n], &margins[n], parents->count);
+            adaptive_score(scorer->state, &joints[n], &margins[n], parents->count);
     return STATUS_OK;
 }
 
-Status adaptive_additions(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
-                          Score *scores) {
-    ArenaMark mark = arena_mark(task->arena);
+static Status adaptive_additions(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
+                                 Score *scores) {
     size_t size = scorer->view->names.count * sizeof *scores;
     Bytes key;
     const void *kept;
     TRY(term_set_key(task, &(TermSet){parents->items, (uint32_t)parents->count}, child, &key));
-    TRY(memo_get(task, &scorer->terms, key, &kept));
+    TRY(memo_get(task, &scorer->results, key, &kept));
     if (kept) {
         memcpy(scores, kept, size);
     } else {
         TRY(compute_additions(task, scorer, child, parents, scores));
-        TRY(memo_put(task, &scorer->terms, key, (Bytes){(const char *)scores, size}));
+        TRY(memo_put(task, &scorer->results, key, (Bytes){(const char *)scores, size}));
     }
-    arena_rewind(task->arena, mark);
-    return task_poll(task);
+    return STATUS_OK;
 }
 
 /* A search that asks for these soon asks what could take each parent's place. */
-Status adaptive_removals(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
-                         Score *scores) {
-    ArenaMark mark = arena_mark(task->arena);
-
+static Status adaptive_removals(Task *task, Scorer *scorer, Node child, const NodeSet *parents,
+                                Score *scores) {
     Score *additions;
     ALLOC_RAW(task, additions, scorer->view->names.count);
     for (size_t i = 0; i < parents->count; i++) {
         NodeSet others = {0};
         TRY(node_set_copy(task, parents, &others));
         node_set_remove(&others, parents->items[i]);
-
-        TRY(adaptive_additions(task, scorer, child, &others, additions));
+        TRY(scorer_additions(task, scorer, child, &others, additions));
         scores[i] = additions[child];
     }
-    arena_rewind(task->arena, mark);
     return STATUS_OK;
 }
+
+static Status adaptive_prepare(Task *task, Scorer *scorer) {
+    Adaptive *adaptive;
+    ALLOC(task, adaptive, 1);
+    scorer->state = adaptive;
+    return adaptive_init(task, adaptive, scorer->counter);
+}
+
+static const ScoreMethod method = {adaptive_family, adaptive_additions, adaptive_removals,
+                                   adaptive_prepare, adaptive_narrow};
+
+const ScoreRule score_adaptive = {"adaptive", &method};

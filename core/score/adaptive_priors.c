@@ -95,23 +95,21 @@ static Status child_init(Task *task, Builder *builder, const Counter *counter, N
     return table_find(task, builder, all_steps, FLOOR, &adaptive->totals[child]);
 }
 
-Status adaptive_new(Task *task, const Counter *counter, const Adaptive **adaptive) {
+Status adaptive_init(Task *task, Adaptive *adaptive, const Counter *counter) {
     const View *view = counter_view(counter);
-    Builder builder = {.rows = view->total};
-    ALLOC(task, builder.adaptive, 1);
-    ALLOC(task, builder.adaptive->cells, view->names.count);
-    ALLOC(task, builder.adaptive->totals, view->names.count);
+    Builder builder = {adaptive, view->total};
+    ALLOC(task, adaptive->cells, view->names.count);
+    ALLOC(task, adaptive->totals, view->names.count);
     /* No row adds more than 64 nats to a sum, which must stay below 2^62. */
-    builder.adaptive->bits = (int)fmin(SCORE_BITS, 55 - ilogb((double)view->total + 1));
-    builder.adaptive->edge_price = score_from_double(log(fmax(1, view->names.count)) + EDGE_PRICE);
+    adaptive->bits = (int)fmin(SCORE_BITS, 55 - ilogb((double)view->total + 1));
+    adaptive->edge_price = score_from_double(log(fmax(1, view->names.count)) + EDGE_PRICE);
     for (Node child = 0; child < view->names.count; child++)
         TRY(child_init(task, &builder, counter, child));
-    *adaptive = builder.adaptive;
     return STATUS_OK;
 }
 
-Status adaptive_narrow(Task *task, const Adaptive *whole, const NodeSet *nodes,
-                       const Adaptive **narrow) {
+Status adaptive_narrow(Task *task, const NodeSet *nodes, void **adaptive) {
+    const Adaptive *whole = *adaptive;
     Adaptive *made;
     ALLOC_RAW(task, made, 1);
     *made = *whole;
@@ -121,7 +119,7 @@ Status adaptive_narrow(Task *task, const Adaptive *whole, const NodeSet *nodes,
         made->cells[i] = whole->cells[nodes->items[i]];
         made->totals[i] = whole->totals[nodes->items[i]];
     }
-    *narrow = made;
+    *adaptive = made;
     return STATUS_OK;
 }
 

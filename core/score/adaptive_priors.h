@@ -29,11 +29,11 @@ typedef struct {
 } Adaptive;
 
 /* O(cells of the view). */
-Status adaptive_new(Task *task, const Counter *counter, const Adaptive **adaptive);
+Status adaptive_init(Task *task, Adaptive *adaptive, const Counter *counter);
 
-/* The same priors and prices, for these variables numbered by their places in the set. */
-Status adaptive_narrow(Task *task, const Adaptive *whole, const NodeSet *nodes,
-                       const Adaptive **narrow);
+/* Replaces an Adaptive by one with the same priors and prices, for these variables numbered by
+ * their places in the set. */
+Status adaptive_narrow(Task *task, const NodeSet *nodes, void **adaptive);
 
 /* A family's score, from the sums over its cells and over the states of its parents. */
 Score adaptive_score(const Adaptive *adaptive, const Lanes *joint, const Lanes *margin,

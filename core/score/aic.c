@@ -5,4 +5,4 @@ static TermForm aic_form(const TermShape *shape) {
     return (TermForm){.penalty = shape->cells};
 }
 
-const ScoreRule score_aic = {"aic", .equivalent = true, .form = aic_form};
+const ScoreRule score_aic = {"aic", &score_by_terms, .equivalent = true, .form = aic_form};

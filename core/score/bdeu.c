@@ -5,4 +5,5 @@ static TermForm bdeu_form(const TermShape *shape) {
     return (TermForm){.prior = shape->ess / shape->cells};
 }
 
-const ScoreRule score_bdeu = {"bdeu", .equivalent = true, .uses_ess = true, .form = bdeu_form};
+const ScoreRule score_bdeu = {"bdeu", &score_by_terms, .equivalent = true, .uses_ess = true,
+                              .form = bdeu_form};

@@ -184,11 +184,11 @@ Status terms_extended(Task *task, Scorer *scorer, const TermSet *set, Node newes
     Bytes key;
     const void *kept;
     TRY(term_set_key(task, set, KEY_EXTENDED, &key));
-    TRY(memo_get(task, &scorer->terms, key, &kept));
+    TRY(memo_get(task, &scorer->results, key, &kept));
     *terms = kept;
     if (kept)
         return STATUS_OK;
     TRY(compute(task, scorer, set, newest, terms));
     size_t size = (scorer->view->names.count + 1) * sizeof **terms;
-    return memo_put(task, &scorer->terms, key, (Bytes){(const char *)*terms, size});
+    return memo_put(task, &scorer->results, key, (Bytes){(const char *)*terms, size});
 }

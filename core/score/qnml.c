@@ -58,4 +58,4 @@ static TermForm qnml_form(const TermShape *shape) {
     return (TermForm){.penalty = approximate_regret(rows, shape->cells)};
 }
 
-const ScoreRule score_qnml = {"qnml", .equivalent = true, .form = qnml_form};
+const ScoreRule score_qnml = {"qnml", &score_by_terms, .equivalent = true, .form = qnml_form};

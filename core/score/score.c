@@ -2,19 +2,20 @@
 
 #include "core/base/text.h"
 
-static const ScoreRule *const rules[] = {&score_bic, &score_bdeu, &score_k2,
-                                         &score_aic, &score_qnml, &score_adaptive};
+const ScoreRule *const score_rules[] = {
+    &score_bic, &score_bdeu, &score_k2, &score_aic, &score_qnml, &score_adaptive, NULL,
+};
 
 static const double LEAST_ESS = 1e-9, MOST_ESS = 1e9;
 static const double MOST_PENALTY = 0x1p76, MOST_CELLS = 1e250;
 
 Status score_rule_find(Task *task, const char *name, const ScoreRule **rule) {
     Text known = {0};
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        *rule = rules[i];
-        if (strcmp(name, rules[i]->name) == 0)
+    for (size_t i = 0; score_rules[i]; i++) {
+        *rule = score_rules[i];
+        if (strcmp(name, score_rules[i]->name) == 0)
             return STATUS_OK;
-        TRY(text_printf(task, &known, "%s%s", i ? ", " : "", rules[i]->name));
+        TRY(text_printf(task, &known, "%s%s", i ? ", " : "", score_rules[i]->name));
     }
     return FAIL(task, INVALID, "There is no score \"%s\". The scores are %s.", name, known.items);
 }

@@ -1,6 +1,8 @@
-/* The family scores. Each is T(parents and child) - T(parents), where the term T of a set of
- * variables is the sum of cell_score(prior, n) over its table's cells, less a penalty. A score is
- * thus a rule for the prior and the penalty: one file, and one row of the table in score.c. */
+/* The family scores. Each is one file with a ScoreRule, and one row of the table in score.c.
+ *
+ * Most are T(parents and child) - T(parents), where the term T of a set of variables is the sum of
+ * cell_score(prior, n) over its table's cells, less a penalty. Such a score only states that prior
+ * and penalty. Any other brings a ScoreMethod of its own. */
 #pragma once
 
 #include "core/score/fixed.h"
@@ -17,14 +19,21 @@ typedef struct {
     double prior, penalty;
 } TermForm;
 
+typedef struct ScoreMethod ScoreMethod; /* in method.h */
+extern const ScoreMethod score_by_terms;
+
 typedef struct {
     const char *name;
-    bool equivalent; /* T ignores child_states, so Markov-equivalent DAGs tie */
+    const ScoreMethod *method;
+    bool equivalent; /* Markov-equivalent DAGs tie: T ignores child_states */
     bool uses_ess;
-    TermForm (*form)(const TermShape *shape); /* NULL for the score of adaptive.h, which has no T */
+    TermForm (*form)(const TermShape *shape); /* T, under score_by_terms; else NULL */
 } ScoreRule;
 
 extern const ScoreRule score_adaptive, score_aic, score_bdeu, score_bic, score_k2, score_qnml;
+
+/* The table. It ends with NULL. */
+extern const ScoreRule *const score_rules[];
 
 /* An unknown name is an error that lists the known ones. */
 Status score_rule_find(Task *task, const char *name, const ScoreRule **rule);

@@ -5,6 +5,28 @@ enum {
     MOST_CELL_TABLES = 512
 };
 
+typedef struct {
+    pthread_mutex_t mutex;
+    Arena arena;
+    Interner shapes, priors;
+    LIST(Form) forms;       /* by shape */
+    LIST(CellTable) tables; /* by prior */
+} FormCache;
+
+Status term_forms_prepare(Task *task, Scorer *scorer) {
+    TermShape least = {.cells = 1, .ess = scorer->spec.ess};
+    TRY(score_form(task, scorer->spec.rule, &least, &(TermForm){0}));
+    FormCache *cache;
+    ALLOC_RAW(task, cache, 1);
+    *cache = (FormCache){.mutex = PTHREAD_MUTEX_INITIALIZER};
+    scorer->state = cache;
+    return STATUS_OK;
+}
+
+void term_forms_release(void *state) {
+    arena_free(&((FormCache *)state)->arena);
+}
+
 Status term_set_key(Task *task, const TermSet *set, uint32_t tag, Bytes *key) {
     uint32_t *words;
     ALLOC_RAW(task, words, set->count + 3);
@@ -46,7 +68,7 @@ static Status find_table(Task *task, FormCache *cache, double prior, uint64_t to
 
 static Status find_form(Task *task, Scorer *scorer, const TermShape *shape, Form *form) {
     _Static_assert(sizeof *shape == 32, "a shape is its own key, so it must have no padding");
-    FormCache *cache = scorer->forms;
+    FormCache *cache = scorer->state;
     Bytes key = {(const char *)shape, sizeof *shape};
     uint32_t number = interner_find(&cache->shapes, key);
     if (number != INTERNER_ABSENT) {
@@ -84,10 +106,11 @@ Status term_form(Task *task, Scorer *scorer, const TermSet *set, uint64_t rows,
                  uint32_t extra_states, Form *form) {
     TermShape shape = {count_all_cells(scorer->view, set, extra_states),
                        set->count + (extra_states > 0), set->child_states, rows, scorer->spec.ess};
-    Task keeper = task_using(task, &scorer->forms->arena);
-    pthread_mutex_lock(&scorer->forms->mutex);
+    FormCache *cache = scorer->state;
+    Task keeper = task_using(task, &cache->arena);
+    pthread_mutex_lock(&cache->mutex);
     Status status = find_form(&keeper, scorer, &shape, form);
-    pthread_mutex_unlock(&scorer->forms->mutex);
+    pthread_mutex_unlock(&cache->mutex);
     return status;
 }
 

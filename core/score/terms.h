@@ -1,37 +1,14 @@
-/* The inside of a Scorer. It computes and caches terms, not families, because many families share
+/* Terms are computed and cached, and not families, because many families share
  * each: reversing a covered edge, for one, needs no term that is not already known. */
 #pragma once
 
-#include "core/count/stretch.h"
-#include "core/score/adaptive.h"
-#include "core/score/memo.h"
-#include "core/score/scorer.h"
+#include "core/score/method.h"
 
 /* A rule's form for one shape of table, ready for use. */
 typedef struct {
     CellTable cells;
     Score penalty;
 } Form;
-
-typedef struct {
-    pthread_mutex_t mutex;
-    Arena arena;
-    Interner shapes, priors;
-    LIST(Form) forms;       /* by shape */
-    LIST(CellTable) tables; /* by prior */
-} FormCache;
-
-struct Scorer {
-    Memo terms;                  /* single terms, and the terms of all extensions of a set */
-    Memo extensions;             /* the counts behind the latter, from which larger sets subtract */
-    FormCache own_forms, *forms; /* a narrow scorer uses those of the whole */
-    ScoreSpec spec;
-    const View *view;
-    const Counter *counter;
-    Extender extender;
-    Stretches stretches;
-    const Adaptive *adaptive; /* under that rule, which has no terms; else NULL */
-};
 
 enum {
     KEY_TERM,
@@ -54,6 +31,10 @@ RowFilter term_set_filter(const TermSet *set);
 
 /* The set less its member at `position`. */
 Status term_set_without(Task *task, const TermSet *set, size_t position, TermSet *smaller);
+
+/* The state of `score_by_terms` is a cache of forms. */
+Status term_forms_prepare(Task *task, Scorer *scorer);
+void term_forms_release(void *state);
 
 /* The form of the set's term on `rows` rows, with one more variable of `extra_states` (0: none). */
 Status term_form(Task *task, Scorer *scorer, const TermSet *set, uint64_t rows,

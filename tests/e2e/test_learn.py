@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
+from harness.contract import document
 from harness.networks import Network, Sample, random_network
 
-ALGORITHMS = ["auto", "pc", "framework", "ges", "hc", "tabu", "chow_liu", "exact"]
+ALGORITHMS = document("schema/learn.json")["$defs"]["request"]["properties"]["algorithm"]["enum"]
 
 
 def strong_network():

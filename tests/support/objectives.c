@@ -6,8 +6,9 @@
 #include "tests/support/tables.h"
 
 Objective random_objective(uint32_t variables, uint64_t seed) {
-    static const ScoreRule *const rules[] = {&score_bic, &score_bdeu, &score_k2,
-                                             &score_aic, &score_qnml, &score_adaptive};
+    size_t rules = 1;
+    while (score_rules[rules])
+        rules++;
     Random random = random_new(seed, variables);
     uint64_t features = random_next(&random);
     size_t rows = 10 + random_below(&random, 400);
@@ -25,7 +26,7 @@ Objective random_objective(uint32_t variables, uint64_t seed) {
     Objective objective = {.knowledge = features & 8 ? knowledge_true_of(&truth, &random)
                                                      : knowledge_from(view->names, "", ""),
                            .bonuses = features & 16 ? bonuses : NULL};
-    MUST(scorer_new(task, view, (ScoreSpec){rules[seed % COUNT_OF(rules)], 2}, &objective.scorer));
+    MUST(scorer_new(task, view, (ScoreSpec){score_rules[seed % rules], 2}, &objective.scorer));
     return objective;
 }
 
