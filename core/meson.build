@@ -16,6 +16,7 @@ core_sources = files(
   'count/bands.c',
   'count/counter.c',
   'count/cpu.c',
+  'count/distinct.c',
   'count/extension.c',
   'count/kernels.c',
   'count/kernels_avx2.c',

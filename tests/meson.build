@@ -22,6 +22,7 @@ programs = [
   'core/base/test_base.c',
 
   'core/count/test_counter.c',
+  'core/count/test_distinct.c',
   'core/count/test_kernels.c',
 
   'core/decide/test_candidates.c',

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "core/count/distinct.h"
 #include "core/decide/recipe.h"
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
 #include "core/learn/completion.h"
 #include "core/learn/learn.h"
 #include "core/learn/ranking.h"
-#include "core/learn/resample.h"
 
 enum {
     EXACT_VARIABLES = 14,

@@ -1,10 +1,10 @@
 #include <math.h>
 
+#include "core/count/distinct.h"
 #include "core/decide/probable.h"
 #include "core/graph/order.h"
 #include "core/graph/pog.h"
 #include "core/learn/ranking.h"
-#include "core/learn/resample.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/harness.h"
 #include "tests/support/tables.h"

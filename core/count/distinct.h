@@ -1,0 +1,25 @@
+/* Views made of another's rows. They borrow its names and states. */
+#pragma once
+
+#include "core/table/view.h"
+
+/* These rows, in this order, with `weights` (NULL: once each), which it borrows. Parallel;
+ * O(count * variables). */
+Status view_pick_rows(Task *task, const View *view, const uint32_t *rows, const uint64_t *weights,
+                      size_t count, View *picked);
+
+/* The number of each of `rows` rows, as often as `counts` says. Those add up to `total`. */
+Status rows_repeat(Task *task, const uint64_t *counts, size_t rows, uint64_t total,
+                   const uint32_t **repeated);
+
+/* Each distinct row once, in byte order of its cells, with the sum of its weights, which is above
+ * 0. A missing cell or an intervention makes a row distinct. So what is done with the result cannot
+ * depend on the order of rows, nor on whether they came repeated or weighted. O(cells). */
+Status view_distinct(Task *task, const View *view, View *distinct);
+
+/* The distinct rows where they are few enough to be quicker to count, else the view as it is. */
+Status view_merge_repeats(Task *task, const View *view, View *merged);
+
+/* A sample of about `rows` rows, without weights, from the result of view_distinct, whose total is
+ * at least that. Each row's share is rounded up or down at random. O(distinct rows + its cells). */
+Status view_thin(Task *task, const View *distinct, uint64_t rows, View *thin);
