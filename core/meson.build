@@ -7,6 +7,7 @@ core_sources = files(
   'base/list.c',
   'base/names.c',
   'base/softmax.c',
+  'base/packing.c',
   'base/task.c',
   'base/team.c',
   'base/text.c',

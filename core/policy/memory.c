@@ -1,18 +1,6 @@
 #include "core/policy/memory.h"
 
-#include <endian.h>
-
-enum {
-    RECORD_WORDS = 7
-};
-
-typedef union {
-    uint64_t words[RECORD_WORDS];
-    struct {
-        uint64_t low, high, choice;
-        double cost, margin, bound, questions;
-    };
-} Record;
+#include "core/base/packing.h"
 
 void memory_init(Memory *memory) {
     *memory = (Memory){PTHREAD_MUTEX_INITIALIZER};
@@ -69,52 +57,48 @@ uint32_t memory_kept(Memory *memory) {
     return count;
 }
 
-static Record record_of(const Recollection *recollection) {
+static Status pack_recollection(Task *task, Text *out, const Recollection *recollection) {
     const Advice *advice = &recollection->advice;
-    Record record = {
-        .low = recollection->key.low64,
-        .high = recollection->key.high64,
-        .choice = advice->pair | (uint64_t)advice->action << 32 | (uint64_t)advice->exact << 40,
-        .cost = advice->expected_cost,
-        .margin = advice->cost_margin,
-        .bound = advice->lower_bound,
-        .questions = advice->expected_questions,
-    };
-    for (int word = 0; word < RECORD_WORDS; word++)
-        record.words[word] = htole64(record.words[word]);
-    return record;
+    TRY(pack_word(task, out, recollection->key.low64));
+    TRY(pack_word(task, out, recollection->key.high64));
+    TRY(pack_number(task, out, advice->action));
+    TRY(pack_number(task, out, advice->pair));
+    TRY(pack_double(task, out, advice->expected_cost));
+    TRY(pack_double(task, out, advice->cost_margin));
+    TRY(pack_double(task, out, advice->lower_bound));
+    TRY(pack_double(task, out, advice->expected_questions));
+    return pack_number(task, out, advice->exact);
 }
 
-static Recollection recollection_of(Record record) {
-    for (int word = 0; word < RECORD_WORDS; word++)
-        record.words[word] = le64toh(record.words[word]);
-    Advice advice = {
-        .action = (Action)(record.choice >> 32 & 3),
-        .pair = (uint32_t)record.choice,
-        .expected_cost = record.cost,
-        .cost_margin = record.margin,
-        .lower_bound = record.bound,
-        .expected_questions = record.questions,
-        .exact = record.choice >> 40 & 1,
-    };
-    return (Recollection){{record.low, record.high}, advice};
+static Recollection unpack_recollection(Unpacker *in) {
+    Recollection recollection;
+    Advice *advice = &recollection.advice;
+    recollection.key.low64 = unpack_word(in);
+    recollection.key.high64 = unpack_word(in);
+    advice->action = (Action)unpack_number(in, COUNT_OF(action_names));
+    advice->pair = (uint32_t)unpack_number(in, POLICY_MAX_PAIRS);
+    advice->expected_cost = unpack_double(in);
+    advice->cost_margin = unpack_double(in);
+    advice->lower_bound = unpack_double(in);
+    advice->expected_questions = unpack_double(in);
+    advice->exact = unpack_number(in, 2);
+    return recollection;
 }
 
 Status memory_pack(Task *task, Memory *memory, Text *packed) {
-    Record records[POLICY_MAX_PREPARED];
+    Status status = STATUS_OK;
     pthread_mutex_lock(&memory->lock);
-    uint32_t count = count_prepared(memory);
-    for (uint32_t i = 0; i < count; i++)
-        records[i] =
-            record_of(&memory->prepared[(memory->prepared_ever - count + i) % POLICY_MAX_PREPARED]);
+    uint64_t end = memory->prepared_ever;
+    for (uint64_t i = end - count_prepared(memory); i < end && status == STATUS_OK; i++)
+        status = pack_recollection(task, packed, &memory->prepared[i % POLICY_MAX_PREPARED]);
     pthread_mutex_unlock(&memory->lock);
-    return text_append(task, packed, (Bytes){(const char *)records, count * sizeof *records});
+    return status;
 }
 
 void memory_unpack(Memory *memory, Bytes packed) {
-    for (size_t offset = 0; offset + sizeof(Record) <= packed.size; offset += sizeof(Record)) {
-        Record record;
-        memcpy(&record, packed.data + offset, sizeof record);
-        memory_keep(memory, recollection_of(record));
+    for (Unpacker in = {packed}; in.rest.size;) {
+        Recollection recollection = unpack_recollection(&in);
+        if (!in.damaged)
+            memory_keep(memory, recollection);
     }
 }

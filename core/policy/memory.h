@@ -30,7 +30,6 @@ void memory_note(Memory *memory, Recollection recollection);
 void memory_keep(Memory *memory, Recollection recollection);
 uint32_t memory_kept(Memory *memory);
 
-/* What is kept, as seven little-endian 64-bit words each: the key's low and high halves; the pair,
- * plus the action times 2^32, plus `exact` times 2^40; and the four doubles in their order. */
+/* What is kept, the oldest first: each key's low and high words, and its advice field by field. */
 Status memory_pack(Task *task, Memory *memory, Text *packed);
 void memory_unpack(Memory *memory, Bytes packed);

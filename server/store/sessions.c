@@ -1,30 +1,19 @@
 #include "server/store/sessions.h"
 
-#include <endian.h>
+#include "core/base/packing.h"
 
 static Value db_size(uint64_t size) {
     return db_int((int64_t)size);
 }
 
-/* To little-endian and back are the same swap. */
-static void copy_little_endian(void *to, const void *from, size_t doubles) {
-    for (size_t i = 0; i < doubles; i++) {
-        uint64_t word;
-        memcpy(&word, (const char *)from + i * sizeof word, sizeof word);
-        word = htole64(word);
-        memcpy((char *)to + i * sizeof word, &word, sizeof word);
-    }
-}
-
 static Status insert_losses(Task *task, Db *db, int64_t key, const Settings *settings) {
     size_t side = settings->matrix_side;
-    double *row;
-    ALLOC_RAW(task, row, side);
-    for (size_t truth = 0; truth < side; truth++) {
-        copy_little_endian(row, settings->loss.matrix + truth * side, side);
+    Text row = {0};
+    for (size_t truth = 0; truth < side; truth++, row.count = 0) {
+        for (size_t chosen = 0; chosen < side; chosen++)
+            TRY(pack_double(task, &row, settings->loss.matrix[truth * side + chosen]));
         TRY(db_run(task, db, "INSERT INTO session_losses VALUES (?, ?, ?)",
-                   ARGS(db_int(key), db_size(truth),
-                        db_blob((Bytes){(const char *)row, side * sizeof *row}))));
+                   ARGS(db_int(key), db_size(truth), db_blob(text_bytes(&row)))));
     }
     return STATUS_OK;
 }
@@ -72,11 +61,12 @@ static Status select_losses(Task *task, Db *db, int64_t key, Settings *settings)
         db_query(task, db, "SELECT losses FROM session_losses WHERE session = ? ORDER BY truth",
                  ARGS(db_int(key)));
     for (size_t truth = 0; rows_next(&rows); truth++) {
-        Bytes row;
-        TRY(rows_bytes(&rows, 0, &row));
-        if (truth >= side || row.size != side * sizeof *matrix)
+        Unpacker row = {0};
+        TRY(rows_bytes(&rows, 0, &row.rest));
+        for (size_t chosen = 0; truth < side && chosen < side; chosen++)
+            matrix[truth * side + chosen] = unpack_double(&row);
+        if (row.damaged || row.rest.size)
             return FAIL(task, STORAGE, "The session's stored decision costs are damaged.");
-        copy_little_endian(matrix + truth * side, row.data, side);
     }
     return rows.status;
 }

@@ -1,5 +1,6 @@
 #include "core/base/interner.h"
 #include "core/base/names.h"
+#include "core/base/packing.h"
 #include "tests/support/harness.h"
 
 START_TEST(arena_aligns_rewinds_and_refuses_overflow) {
@@ -59,7 +60,27 @@ START_TEST(parallel_runs_each_index_once_and_reports_the_lowest_failure) {
 }
 END_TEST
 
+START_TEST(packed_values_have_the_stated_bytes_and_any_cut_is_damage) {
+    static const char expected[] = "\xAC\x02\0\0\0\0\0\0\xF8\xBF\x02hi";
+    Text out = {0};
+    MUST(pack_number(task, &out, 300));
+    MUST(pack_double(task, &out, -1.5));
+    MUST(pack_text(task, &out, bytes_of("hi")));
+    ck_assert(bytes_equal(text_bytes(&out), (Bytes){expected, sizeof expected - 1}));
+    for (size_t size = 0; size <= out.count; size++) {
+        Unpacker in = {{out.items, size}};
+        ck_assert_uint_eq(unpack_number(&in, 301), size >= 2 ? 300 : 0);
+        ck_assert_double_eq(unpack_double(&in), size >= 10 ? -1.5 : 0);
+        ck_assert(bytes_equal(unpack_text(&in), bytes_of(size == out.count ? "hi" : "")));
+        ck_assert(in.damaged == (size < out.count));
+    }
+    Unpacker in = {text_bytes(&out)};
+    ck_assert(unpack_number(&in, 300) == 0 && in.damaged);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, packed_values_have_the_stated_bytes_and_any_cut_is_damage);
     tcase_add_test(tests, arena_aligns_rewinds_and_refuses_overflow);
     tcase_add_test(tests, a_long_message_is_cut_between_characters);
     tcase_add_test(tests, interner_numbers_keys_in_order_of_arrival);
