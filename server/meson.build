@@ -44,6 +44,7 @@ server_sources = files(
   'api/sessions.c',
 
   'base/blame.c',
+  'base/budget.c',
   'base/log.c',
   'base/pool.c',
 

@@ -16,7 +16,7 @@
     X(DB, "db", "FILE", "the SQLite database, made if missing (pogd.db)")                          \
     X(LISTEN, "listen", "HOST:PORT", "where to serve; port 0 takes a free one (127.0.0.1:8080)")   \
     X(THREADS, "threads", "N", "threads for long work (every core it may use)")                    \
-    X(MEMORY, "memory", "MIB", "limit on the cache, and on any one structure (a quarter of RAM)")  \
+    X(MEMORY, "memory", "MIB", "limit on the cache, and on the work of all calls (RAM / 4)")       \
     X(TIMEOUT, "timeout", "SECONDS", "how long a client may stall before it is dropped (60)")      \
     X(TOKEN_FILE, "token-file", "FILE", "lines of TOKEN [NAME] [read]; reread on SIGHUP")          \
     X(ALLOW_ORIGINS, "allow-origins", "LIST", "other sites whose pages may call, with commas")     \

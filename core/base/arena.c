@@ -1,6 +1,5 @@
 #include "core/base/arena.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,8 +25,41 @@ enum {
 struct ArenaBlock {
     ArenaBlock *below;
     size_t size, used;
+    uint64_t payer; /* a meter's id */
     char bytes[];
 };
+
+/* It is the thread's and not the task's, so that no arena can be left out. */
+static _Thread_local ArenaMeter *meter;
+
+ArenaMeter *arena_meter(void) {
+    return meter;
+}
+
+ArenaMeter *arena_meter_swap(ArenaMeter *next) {
+    ArenaMeter *before = meter;
+    meter = next;
+    return before;
+}
+
+static ArenaBlock *block_new(size_t size) {
+    size_t held = meter ? atomic_fetch_add(&meter->held, size) + size : 0;
+    bool granted = !meter || held <= atomic_load(&meter->granted) || meter->extend(meter, held);
+    ArenaBlock *block = granted ? malloc(sizeof *block + size) : NULL;
+    if (block) {
+        *block = (ArenaBlock){.size = size, .payer = meter ? meter->id : 0};
+        ASAN_POISON_MEMORY_REGION(block->bytes, size);
+    } else if (meter) {
+        atomic_fetch_sub(&meter->held, size);
+    }
+    return block;
+}
+
+static void block_free(ArenaBlock *block) {
+    if (block && meter && block->payer == meter->id)
+        atomic_fetch_sub(&meter->held, block->size);
+    free(block);
+}
 
 static void *block_take(ArenaBlock *block, size_t size) {
     size_t alignment = size >= 256 ? CACHE_LINE : 16;
@@ -51,12 +83,7 @@ static ArenaBlock *block_obtain(Arena *arena, size_t needed) {
     /* A large request gets a block of its own size, so that no block is mostly waste. */
     if (needed > size / 4 && needed > FIRST_BLOCK)
         size = needed + FIRST_BLOCK;
-    block = malloc(sizeof *block + size);
-    if (!block)
-        return NULL;
-    *block = (ArenaBlock){.size = size};
-    ASAN_POISON_MEMORY_REGION(block->bytes, size);
-    return block;
+    return block_new(size);
 }
 
 void *arena_take(Arena *arena, size_t count, size_t size) {
@@ -95,10 +122,10 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
         arena->top = block->below;
         arena->bytes -= block->size;
         if (arena->spare && arena->spare->size >= block->size) {
-            free(block);
+            block_free(block);
             continue;
         }
-        free(arena->spare);
+        block_free(arena->spare);
         block_rewind(block, 0);
         arena->spare = block;
     }
@@ -108,6 +135,6 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
 
 void arena_free(Arena *arena) {
     arena_rewind(arena, (ArenaMark){0});
-    free(arena->spare);
+    block_free(arena->spare);
     arena->spare = NULL;
 }

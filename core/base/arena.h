@@ -1,7 +1,10 @@
 /* Memory that is freed all at once. An arena belongs to one thread at a time. */
 #pragma once
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct ArenaBlock ArenaBlock;
 
@@ -31,3 +34,15 @@ void arena_free(Arena *arena);
 
 /* `SCOPED_ARENA scratch = {0};` is freed with its block. */
 #define SCOPED_ARENA __attribute__((cleanup(arena_free))) Arena
+
+/* Counts the blocks that threads take while it is theirs, whatever the arena, until one of those
+ * threads frees them. */
+typedef struct ArenaMeter {
+    uint64_t id; /* not 0, and never used again, since blocks may outlive the meter */
+    bool (*extend)(struct ArenaMeter *meter, size_t held); /* past `granted`; false refuses */
+    atomic_size_t held, granted;
+} ArenaMeter;
+
+/* The calling thread's meter, which is at first NULL. Swapping returns the one before. */
+ArenaMeter *arena_meter(void);
+ArenaMeter *arena_meter_swap(ArenaMeter *next);

@@ -13,6 +13,7 @@ enum {
 typedef struct Loop {
     struct Loop *next;
     Task *task;
+    ArenaMeter *meter;
     ParallelBody *body;
     void *context;
     size_t count;
@@ -67,12 +68,14 @@ static void loop_drain(Team *team, Loop *loop, unsigned slot) {
     Arena scratch = {0};
     Error error;
     Task worker = worker_of(loop->task, &scratch, &error, slot);
+    ArenaMeter *own = arena_meter_swap(loop->meter);
     for (size_t index; (index = atomic_fetch_add(&loop->next_index, 1)) < loop->count;) {
         Status status = run_index(&worker, loop->body, loop->context, index);
         if (status != STATUS_OK)
             loop_fail(team, loop, index, status, &error);
     }
     arena_free(&scratch);
+    arena_meter_swap(own);
 }
 
 static Loop *find_open_loop(const Team *team) {
@@ -150,7 +153,12 @@ static Status run_serially(Task *task, size_t count, ParallelBody *body, void *c
 Status task_parallel(Task *task, size_t count, ParallelBody *body, void *context) {
     if (count < 2 || task_threads(task) < 2)
         return run_serially(task, count, body, context);
-    Loop loop = {.task = task, .body = body, .context = context, .count = count, .slots = 1};
+    Loop loop = {.task = task,
+                 .meter = arena_meter(),
+                 .body = body,
+                 .context = context,
+                 .count = count,
+                 .slots = 1};
     loop_open(task->team, &loop);
     loop_drain(task->team, &loop, 0);
     loop_close(task->team, &loop);

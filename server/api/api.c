@@ -40,6 +40,19 @@ static Status admit_body(Task *task, const Route *route, Exchange *exchange) {
     return STATUS_OK;
 }
 
+static Status read_time_limit(Task *task, Visit *visit) {
+    const Field *field = fields_find(&visit->exchange->request.parameters, "time_limit");
+    if (!field || !route_may_be_slow(visit->match.route))
+        return STATUS_OK;
+    const char *text;
+    char *end;
+    TRY(url_decode(task, bytes_of(field->value), &text));
+    visit->time_limit = strtod(text, &end);
+    if (*end || !(visit->time_limit > 0))
+        return FAIL(task, INVALID, "?time_limit= must be seconds above 0, not \"%s\".", text);
+    return STATUS_OK;
+}
+
 static bool is_preflight(const Request *request) {
     return strcmp(request->method, "OPTIONS") == 0 && request_header(request, "Origin");
 }
@@ -61,7 +74,16 @@ static Status admit(Task *task, Visit *visit) {
         return FAIL(task, UNAVAILABLE,
                     "The limit of %d open requests and event streams is reached. Try again later.",
                     LIMIT_OPEN_REQUESTS);
+    TRY(read_time_limit(task, visit));
     return admit_body(task, visit->match.route, exchange);
+}
+
+static void take_turn(void *context) {
+    Visit *visit = context;
+    if (atomic_exchange(&visit->waiting, false))
+        visit_serve(visit);
+    else
+        exchange_release(visit->exchange);
 }
 
 static void on_begin(void *context, Exchange *exchange) {
@@ -71,7 +93,7 @@ static void on_begin(void *context, Exchange *exchange) {
         exchange_end(exchange, REPLY_BROKEN);
         return;
     }
-    *visit = (Visit){{visit_serve, visit}, api, exchange, .began = clock_seconds()};
+    *visit = (Visit){{take_turn, visit}, api, exchange, .began = clock_seconds()};
     snprintf(visit->id, sizeof visit->id, "%016" PRIx64, api->next_request++);
     exchange->context = visit;
     Error error;
@@ -91,23 +113,42 @@ static Lane lane_of(const Visit *visit) {
     return exchange->body_ended ? LANE_QUICK : LANE_TRANSFER;
 }
 
+static void turn_away(Visit *visit, Status status, const Error *error) {
+    if (atomic_exchange(&visit->waiting, false))
+        visit_refuse(visit, status, error);
+}
+
 void visit_submit(Visit *visit, Lane lane) {
     visit->lane = lane;
     exchange_share(visit->exchange);
+    visit->waiting = true;
     if (lane == LANE_LOOP) {
-        visit_serve(visit);
+        take_turn(visit);
     } else if (!pool_submit(visit->api->lanes[lane], &visit->work)) {
         Error error;
         error_set(&error, "The limit of %zu waiting requests is reached. Try again later.",
                   lane_options[lane].queue_limit);
-        visit_refuse(visit, STATUS_BUSY, &error);
+        turn_away(visit, STATUS_BUSY, &error);
         exchange_release(visit->exchange);
     }
 }
 
 static void on_ready(void *context, Exchange *exchange) {
     (void)context;
-    visit_submit(exchange->context, lane_of(exchange->context));
+    Visit *visit = exchange->context;
+    if (visit->time_limit > 0)
+        visit->deadline = clock_seconds() + visit->time_limit;
+    visit_submit(visit, lane_of(visit));
+}
+
+static void on_tend(void *context, Exchange *exchange, double now) {
+    (void)context;
+    Visit *visit = exchange->context;
+    if (!visit || visit->deadline == 0 || now < visit->deadline || !visit->waiting)
+        return;
+    Error error;
+    error_set(&error, "The work passed its time_limit while it waited behind other long calls.");
+    turn_away(visit, STATUS_TIME_LIMIT, &error);
 }
 
 static void on_end(void *context, Exchange *exchange) {
@@ -117,7 +158,7 @@ static void on_end(void *context, Exchange *exchange) {
 }
 
 HttpHandler api_handler(Api *api) {
-    return (HttpHandler){on_begin, on_ready, on_end, api};
+    return (HttpHandler){on_begin, on_ready, on_tend, on_end, api};
 }
 
 Status api_new(Task *task, Service *service, const Access *access, Api **result) {

@@ -8,10 +8,15 @@
 #include "server/base/log.h"
 #include "server/http/problem.h"
 
+static bool has_taken_effect(const void *context) {
+    const Frame *frame = context;
+    return frame->origin.recorded || frame->call.flushed;
+}
+
 void frame_open(Frame *frame, Api *api, const Route *route, const Request *request) {
-    frame->arena = frame->output = (Arena){0};
+    frame->address = frame->work = frame->output = (Arena){0};
     frame->origin = (Origin){0};
-    frame->task = task_using(&api->service->model, &frame->arena);
+    frame->task = task_using(&api->service->model, &frame->address);
     frame->task.error = &frame->error;
     frame->call = (Call){.task = &frame->task,
                          .service = api->service,
@@ -21,13 +26,20 @@ void frame_open(Frame *frame, Api *api, const Route *route, const Request *reque
                          .api = api,
                          .http_status = route->creates ? 201 : 200,
                          .output_arena = &frame->output};
+    account_open(&frame->account, &api->service->budget, has_taken_effect, frame);
     json_scope_open(&frame->json);
 }
 
-void frame_close(Frame *frame) {
+static void free_work(Frame *frame) {
     json_scope_close(&frame->json);
     arena_free(&frame->output);
-    arena_free(&frame->arena);
+    arena_free(&frame->work);
+}
+
+void frame_close(Frame *frame) {
+    free_work(frame);
+    arena_free(&frame->address);
+    account_close(&frame->account);
 }
 
 static Status check_parameter(Call *call, const char *name) {
@@ -72,18 +84,6 @@ static Status choose_id(Call *call) {
     return STATUS_OK;
 }
 
-static Status read_time_limit(Call *call) {
-    const char *text = call_parameter(call, "time_limit");
-    if (!text)
-        return STATUS_OK;
-    char *end;
-    double seconds = strtod(text, &end);
-    if (*end || !(seconds > 0))
-        return FAIL(call->task, INVALID, "?time_limit= must be seconds above 0, not \"%s\".", text);
-    call->task->control->deadline = clock_seconds() + seconds;
-    return STATUS_OK;
-}
-
 Status frame_read_address(Call *call, const Match *match) {
     if (match->segments[0].size)
         TRY(url_decode(call->task, match->segments[0], &call->id));
@@ -94,10 +94,10 @@ Status frame_read_address(Call *call, const Match *match) {
         TRY(choose_id(call));
     snprintf(call->origin->receipt.id, sizeof call->origin->receipt.id, "%s",
              call->id ? call->id : "");
-    return read_time_limit(call);
+    return STATUS_OK;
 }
 
-Status frame_run(Call *call) {
+static Status attempt(Call *call) {
     const Route *route = call->route;
     TRY(task_poll(call->task));
     if (route->schema)
@@ -116,6 +116,26 @@ Status frame_run(Call *call) {
     if (!call->content_type)
         call->http_status = 204;
     return STATUS_OK;
+}
+
+/* Quick threads must not wait, and a streamed body cannot be read twice. */
+static bool may_start_again(const Frame *frame) {
+    return frame->task.team && frame->call.route->body != BODY_STREAMED && !has_taken_effect(frame);
+}
+
+Status frame_run(Frame *frame) {
+    const Call call = frame->call;
+    const Origin origin = frame->origin;
+    for (frame->task.arena = &frame->work;;) {
+        Status status = attempt(&frame->call);
+        if (status == STATUS_OK || !frame->account.refused || !may_start_again(frame))
+            return status;
+        free_work(frame);
+        json_scope_open(&frame->json);
+        frame->call = call;
+        frame->origin = origin;
+        TRY(account_await_room(&frame->task, &frame->account));
+    }
 }
 
 static void record(const Visit *visit, unsigned http_status, Status status) {
@@ -154,7 +174,8 @@ void visit_refuse(Visit *visit, Status status, const Error *error) {
     record(visit, problem.http_status, status);
 }
 
-static Status answer(Visit *visit, Call *call, Body *body) {
+static Status answer(Visit *visit, Frame *frame, Body *body) {
+    Call *call = &frame->call;
     TRY(frame_read_address(call, &visit->match));
     if (call->route->write || call_is_job(call))
         call->origin->key = call_header(call, "Idempotency-Key");
@@ -163,25 +184,27 @@ static Status answer(Visit *visit, Call *call, Body *body) {
     else
         TRY(body_open(call, body));
     visit->body = call->bytes;
-    TRY(call_is_job(call) ? call_start_job(call) : frame_run(call));
+    TRY(call_is_job(call) ? call_start_job(call) : frame_run(frame));
     if (call->route->events)
         return feeds_subscribe(visit->api->feeds, call, visit->began);
     return call_flush(call, text_bytes(&call->output), REPLY_COMPLETE);
 }
 
-void visit_serve(void *context) {
-    Visit *visit = context;
+void visit_serve(Visit *visit) {
     Exchange *exchange = visit->exchange;
     bool uploads = visit->lane == LANE_TRANSFER && visit->match.route->write;
     Frame frame;
     Body body = {0};
     frame_open(&frame, visit->api, visit->match.route, &exchange->request);
     frame.task.control = &exchange->control;
+    exchange->control.deadline = visit->deadline;
     if (visit->lane == LANE_SLOW || visit->lane == LANE_TRANSFER)
         frame.task.team = visit->api->service->team;
     frame.origin.actor = visit->actor;
     frame.call.exchange = exchange;
-    Status status = answer(visit, &frame.call, &body);
+    Status status = answer(visit, &frame, &body);
+    if (status != STATUS_OK && frame.account.refused)
+        status = account_explain(&frame.task, &frame.account);
     if (frame.call.deferred) {
         visit_submit(visit, LANE_SLOW);
     } else if (status != STATUS_OK && !frame.call.flushed) {

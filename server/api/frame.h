@@ -15,6 +15,8 @@ typedef struct {
     Bytes body; /* once it has been read, for a call that is deferred or a job */
     char id[20];
     double began;
+    double time_limit, deadline; /* 0: none. It runs from the end of the request. */
+    atomic_bool waiting;         /* in a lane's queue; whoever clears it answers */
 } Visit;
 
 /* A call with all that it owns. It must not move once it is open. */
@@ -23,7 +25,8 @@ typedef struct {
     Task task;
     Error error;
     Origin origin;
-    Arena arena, output;
+    Arena address, work, output; /* only the first outlasts an attempt */
+    Account account;
     JsonScope json;
 } Frame;
 
@@ -33,14 +36,15 @@ void frame_close(Frame *frame);
 /* Takes the call's ids and parameters from its request. */
 Status frame_read_address(Call *call, const Match *match);
 
-/* Parses the body and runs the route's `write` and `reply`. */
-Status frame_run(Call *call);
+/* Parses the body and runs the route's `write` and `reply`. Long work that finds the memory taken
+ * waits for it, and starts again. */
+Status frame_run(Frame *frame);
 
 /* Has the visit served on a lane, or refuses it if too many wait there. */
 void visit_submit(Visit *visit, Lane lane);
 
-/* The Work of a visit: answers it, and releases the worker's share of its exchange. */
-void visit_serve(void *context);
+/* Answers it, and releases the worker's share of its exchange. */
+void visit_serve(Visit *visit);
 
 /* Answers a visit with a problem. It never waits. */
 void visit_refuse(Visit *visit, Status status, const Error *error);

@@ -10,7 +10,7 @@
 
 static Status run_route(Frame *frame, const Visit *visit) {
     TRY(frame_read_address(&frame->call, &visit->match));
-    return frame_run(&frame->call);
+    return frame_run(frame);
 }
 
 /* A job keeps its exchange, for the request and the visit, after the connection is done with it. */
@@ -20,14 +20,16 @@ static void run_detached(Task *task, void *exchange, JobResult *result) {
     frame_open(&frame, visit->api, visit->match.route, &visit->exchange->request);
     frame.task.team = task->team;
     frame.task.control = task->control;
+    frame.task.control->deadline = visit->deadline;
     frame.task.error = task->error;
     frame.origin.actor = visit->actor;
     frame.call.bytes = visit->body;
-    frame.call.output_arena = task->arena;
     Status status = run_route(&frame, visit);
     Bytes body =
         status == STATUS_OK ? text_bytes(&frame.call.output) : bytes_of(task->error->message);
     *result = (JobResult){status_name(status), frame.call.content_type, body};
+    *task->arena = frame.output;
+    frame.output = (Arena){0};
     frame_close(&frame);
 }
 

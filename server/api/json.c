@@ -1,49 +1,19 @@
 #include "server/api/json.h"
 
 #include <math.h>
-#include <setjmp.h>
 #include <stdlib.h>
 
-#include "server/base/limits.h"
-
-/* Small values are never refused. Past this, parsing counts against the memory limit. */
-#define UNCOUNTED_BYTES MEBIBYTE
-
 static _Thread_local JsonScope *current;
-static atomic_size_t counted_bytes; /* of all scopes */
 
 /* jansson's lexer ignores a failed allocation and then reads past its buffer, so it never sees
  * one: the allocator jumps out of it. Nothing leaks, since all its memory is the arena's. */
-typedef struct JsonParse {
-    jmp_buf escape;
-    size_t memory_limit;
-} JsonParse;
-
-static void count_bytes(JsonScope *scope, size_t bytes) {
-    atomic_fetch_add(&counted_bytes, bytes - scope->counted);
-    scope->counted = bytes;
-}
-
-static void check_growth(JsonScope *scope) {
-    size_t bytes = scope->arena.bytes, limit = scope->parse->memory_limit;
-    if (!limit || bytes <= UNCOUNTED_BYTES || bytes <= scope->counted)
-        return;
-    count_bytes(scope, bytes);
-    if (bytes > limit)
-        longjmp(scope->parse->escape, STATUS_TOO_LARGE);
-    if (atomic_load(&counted_bytes) > limit)
-        longjmp(scope->parse->escape, STATUS_BUSY);
-}
-
 static void *scope_allocate(size_t size) {
     if (!current)
         return malloc(size);
     void *memory = arena_take(&current->arena, size, 1);
     current->failed |= !memory;
-    if (current->parse && !memory)
-        longjmp(current->parse->escape, STATUS_NO_MEMORY);
-    if (current->parse)
-        check_growth(current);
+    if (!memory && current->escape)
+        longjmp(*current->escape, 1);
     return memory;
 }
 
@@ -65,7 +35,6 @@ void json_scope_open(JsonScope *scope) {
 void json_scope_close(JsonScope *scope) {
     current = scope->outer;
     arena_free(&scope->arena);
-    count_bytes(scope, 0);
 }
 
 Status json_check_memory(Task *task) {
@@ -122,47 +91,42 @@ bool json_member_true(const json_t *object, const char *key) {
     return json_is_true(json_object_get(object, key));
 }
 
-static Status load_guarded(Task *task, JsonParse *parse, Bytes bytes, size_t flags, json_t **value,
-                           json_error_t *fault) {
-    switch (setjmp(parse->escape)) {
-    case STATUS_OK:
-        *value = json_loadb(bytes.data, bytes.size, flags, fault);
-        return json_check_memory(task);
-    case STATUS_TOO_LARGE:
-        return FAIL(task, TOO_LARGE, "Parsed, the JSON would pass the memory limit of %zu MiB.",
-                    task->memory_limit / MEBIBYTE);
-    case STATUS_BUSY:
-        return FAIL(task, BUSY,
-                    "The JSON of the requests in progress fills the memory limit of %zu MiB. Try "
-                    "again later.",
-                    task->memory_limit / MEBIBYTE);
-    default:
-        return FAIL_NO_MEMORY(task);
-    }
+Status json_parse_with(Task *task, Bytes bytes, size_t flags, json_t **value, json_error_t *fault) {
+    jmp_buf escape;
+    current->escape = &escape;
+    *value = NULL;
+    if (setjmp(escape) == 0)
+        *value = json_loadb(bytes.data, bytes.size,
+                            flags | JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, fault);
+    current->escape = NULL;
+    return json_check_memory(task);
 }
 
-Status json_parse_with(Task *task, Bytes bytes, size_t flags, json_t **value, json_error_t *fault) {
-    JsonParse parse;
-    parse.memory_limit = task->memory_limit;
-    ArenaMark mark = json_mark();
-    current->parse = &parse;
-    flags |= JSON_REJECT_DUPLICATES | JSON_DECODE_ANY;
-    Status status = load_guarded(task, &parse, bytes, flags, value, fault);
-    current->parse = NULL;
-    if (status != STATUS_OK) {
-        json_rewind(mark);
-        count_bytes(current, 0);
+/* What is wrong with text that is JSON all the same, or NULL. */
+static const char *limit_behind(const json_error_t *fault) {
+    switch (json_error_code(fault)) {
+    case json_error_numeric_overflow:
+        return "The number is too large. A whole one must be below 2^63.";
+    case json_error_null_character:
+    case json_error_null_byte_in_key:
+        return "A string may not hold \\u0000.";
+    case json_error_stack_overflow:
+        return "Values are nested too deeply.";
+    default:
+        return NULL;
     }
-    return status;
 }
 
 Status json_parse(Task *task, Bytes bytes, json_t **value) {
     json_error_t fault;
     TRY(json_parse_with(task, bytes_without_bom(bytes), 0, value, &fault));
-    if (!*value)
-        return FAIL(task, MALFORMED, "The JSON is broken at line %d, column %d: %s.", fault.line,
-                    fault.column, fault.text);
-    return STATUS_OK;
+    if (*value)
+        return STATUS_OK;
+    if (limit_behind(&fault))
+        return FAIL(task, LIMIT, "Line %d, column %d: %s", fault.line, fault.column,
+                    limit_behind(&fault));
+    return FAIL(task, MALFORMED, "The JSON is broken at line %d, column %d: %s.", fault.line,
+                fault.column, fault.text);
 }
 
 typedef struct {

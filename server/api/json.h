@@ -4,6 +4,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <setjmp.h>
 
 #include "core/base/text.h"
 
@@ -23,7 +24,7 @@ bool json_member_true(const json_t *object, const char *key);
 Status json_parse(Task *task, Bytes bytes, json_t **value);
 
 /* The same with more of jansson's flags, where a fault in the text leaves `*value` NULL and is the
- * caller's to report. What all calls have parsed is together held to the memory limit. */
+ * caller's to report. */
 Status json_parse_with(Task *task, Bytes bytes, size_t flags, json_t **value, json_error_t *fault);
 
 /* Appends compact JSON, with 15 significant digits. */
@@ -40,8 +41,7 @@ void json_rewind(ArenaMark mark);
 typedef struct JsonScope {
     struct JsonScope *outer;
     Arena arena;
-    struct JsonParse *parse; /* while jansson is parsing */
-    size_t counted;
+    jmp_buf *escape; /* while jansson is parsing */
     bool failed;
 } JsonScope;
 

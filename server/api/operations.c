@@ -33,6 +33,8 @@ static Status reply_metrics(Call *call) {
          jobs_unfinished(service->jobs)},
         {"pogd_cache_bytes", "gauge", "Size of the resources in memory.",
          cache_bytes(service->cache)},
+        {"pogd_working_bytes", "gauge", "Memory that the calls in progress have been granted.",
+         budget_lent(&service->budget)},
         {"process_resident_memory_bytes", "gauge", "Resident memory.", resident},
     };
     Text text = {0};

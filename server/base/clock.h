@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -17,4 +19,12 @@ static inline Timestamp timestamp_of(int64_t seconds) {
     if (gmtime_r(&moment, &parts))
         strftime(stamp.text, sizeof stamp.text, "%FT%TZ", &parts);
     return stamp;
+}
+
+/* pthread_cond_wait for so long at most. False if the time ran out. */
+static inline bool condition_await(pthread_cond_t *condition, pthread_mutex_t *mutex,
+                                   double seconds) {
+    double until = clock_seconds() + seconds;
+    struct timespec moment = {(time_t)until, (long)((until - (double)(time_t)until) * 1e9)};
+    return pthread_cond_clockwait(condition, mutex, CLOCK_MONOTONIC, &moment) == 0;
 }

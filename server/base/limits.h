@@ -16,6 +16,11 @@
 #define LIMIT_BODIES_LEAST (2 * LIMIT_FILE_BODY)
 #define LIMIT_BODIES_MOST (512 * MEBIBYTE)
 
+/* The working memory of all calls may take the memory limit, or this if it is more. The first few
+ * mebibytes of each are not counted, so that small calls never wait for large ones. */
+#define LIMIT_WORK_LEAST (32 * MEBIBYTE)
+#define LIMIT_WORK_UNCOUNTED (2 * MEBIBYTE)
+
 enum {
     LIMIT_OPEN_REQUESTS = 4000,
     LIMIT_CONNECTIONS = 4096, /* a few more, so that the excess can be told why */

@@ -269,6 +269,8 @@ void connection_tend(Exchange *exchange, double now) {
         connection_abandon(exchange);
         return;
     }
+    const HttpHandler *handler = &exchange->http->handler;
+    handler->tend(handler->context, exchange, now);
     SCOPED_LOCK(&exchange->mutex);
     if (exchange->suspended && exchange->reply == REPLY_ENDLESS && !exchange->waiting &&
         now - exchange->last_sent > HEARTBEAT_SECONDS) {

@@ -11,6 +11,8 @@ typedef struct {
     void (*begin)(void *context, Exchange *exchange);
     /* The body can be read. Not called for an exchange that `begin` answered. */
     void (*ready)(void *context, Exchange *exchange);
+    /* Some ten times a second while it is open. It may answer. */
+    void (*tend)(void *context, Exchange *exchange, double now);
     /* The connection is done with it. */
     void (*end)(void *context, Exchange *exchange);
     void *context;

@@ -128,7 +128,10 @@ Status cache_lease(Task *task, Cache *cache, const Kind *kind, const char *id, L
     Status status = STATUS_OK;
     if (!entry->object) {
         void *object = NULL;
+        /* Not the call's own memory, or its fate would depend on what is in the cache. */
+        ArenaMeter *meter = arena_meter_swap(NULL);
         status = kind->load(task, cache->service, id, &object);
+        arena_meter_swap(meter);
         finish_load(cache, entry, status == STATUS_OK ? object : NULL);
     }
     *lease = (Lease){entry->object, entry};

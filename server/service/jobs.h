@@ -9,8 +9,8 @@ extern const Kind job_kind;
 
 typedef struct {
     const char *route;
-    /* Does the work, under the task's control, and describes its reply in the task's arena or
-     * error. */
+    /* Does the work, under the task's control, and describes its reply in the task's arena,
+     * which is empty, or its error. */
     void (*run)(Task *task, void *context, JobResult *result);
     void (*free)(void *context);
     void *context;

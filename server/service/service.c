@@ -13,6 +13,7 @@ static Status start(Task *task, Service *service, const char *path, unsigned thr
     service->model = *task;
     service->model.arena = NULL;
     service->model.error = NULL;
+    budget_init(&service->budget, task->memory_limit);
     TRY(store_open(task, path, &service->store));
     NEED(task, service->cache = cache_new(service, task->memory_limit));
     NEED(task, service->team = team_new(threads, thread_yield_priority));
@@ -69,10 +70,13 @@ static void run_errand(void *context) {
     task.error = &error;
     task.team = errand->service->team;
     task.control = &errand->service->stopping;
+    Account account; /* never refused: an errand cannot start again, and only one runs at a time */
+    account_open(&account, &errand->service->budget, NULL, NULL);
     Status status = errand->run(&task, errand->context);
     if (status != STATUS_OK && status != STATUS_UNAVAILABLE && status != STATUS_NOT_FOUND)
         log_event("warning", "background work failed", "\"code\":\"%s\"", status_name(status));
     arena_free(&arena);
+    account_close(&account);
     free(errand);
 }
 

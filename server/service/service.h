@@ -1,6 +1,7 @@
 /* What the services share. Their functions run on worker threads and may wait. */
 #pragma once
 
+#include "server/base/budget.h"
 #include "server/base/pool.h"
 #include "server/service/cache.h"
 #include "server/store/resources.h"
@@ -14,13 +15,14 @@ struct Service {
     Jobs *jobs;
     Team *team;
     Task model; /* the settings that every task starts from */
+    Budget budget;
     Pool *background;
     Control stopping; /* of background work */
     void (*listener)(void *context, const char *kind, const char *id);
     void *listener_context;
 };
 
-/* `task` becomes the model. Its memory limit also bounds the cache. */
+/* `task` becomes the model. Its memory limit also bounds the cache, and the budget. */
 Status service_new(Task *task, const char *path, unsigned threads, Service **service);
 
 /* Ends jobs and background work, and waits for them. */

@@ -3,6 +3,7 @@
 import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -72,6 +73,20 @@ def test_an_interrupted_job_says_so(daemon, api, how):
     daemon.restart(how)
     state = api.get(f"/v1/jobs/{job}")
     assert state["status"] == "failed" and "interrupted" in state["error"]["detail"]
+
+
+def test_a_time_limit_ends_the_wait_in_the_queue(api):
+    def open_requests(count):
+        wait_until(lambda: f"pogd_open_requests {count + 1}\n" in api.get("/metrics"))
+
+    with ExitStack() as stack:
+        for _ in range(16):
+            stack.enter_context(closing(api.connect())).request(
+                "POST", "/v1/learn", json.dumps(ENDLESS)
+            )
+        open_requests(16)
+        api.refused(422, "while it waited", "POST", "/v1/learn?time_limit=0.01", ENDLESS)
+    open_requests(0)
 
 
 def test_a_time_limit_ends_the_work(api):

@@ -28,10 +28,10 @@ def metric(api, name):
 def test_json_is_held_to_the_memory_limit_alone_and_together(start):
     daemon = start("--memory", "32")
     path, packed = "/v1/graphs/compare", gzip.compress(objects(15), 1)
-    daemon.api.refused(413, "memory limit of 32 MiB", "POST", path, packed, GZIP)
+    daemon.api.refused(422, "memory limit of 32 MiB", "POST", path, packed, GZIP)
     with ThreadPoolExecutor(40) as pool:
         replies = pool.map(lambda _: daemon.client().send("POST", path, packed, GZIP), range(40))
-        assert {reply.status for reply in replies} <= {413, 429}
+        assert {reply.status for reply in replies} <= {422, 429}
     assert SANITIZED or daemon.memory("VmHWM") < 400 * MIB
     graph = {"directed": [[f"a{i}", f"b{i}"] for i in range(1000)]}
     assert daemon.api.post(path, {"graph": graph, "truth": graph})["shd"] == 0
@@ -85,3 +85,20 @@ def test_under_a_cap_on_memory_it_refuses_and_recovers(start):
     large = ("/v1/graphs/compare", gzip.compress(objects(15), 1), GZIP)
     api.refused(503, "memory", "POST", *large)
     assert api.post("/v1/learn", learning)["dag"] == right
+
+
+def test_large_calls_take_turns_under_a_cap_that_they_would_pass_together(start):
+    daemon = start("--memory", "32", "--threads", "2")
+    api, learning = daemon.api, {"dataset": "d", "algorithm": "exact", "max_parents": 2}
+    api.post("/v1/datasets?id=d", random_network(20, 1).sample(40, 1).csv())  # 20 MiB a call
+    right = api.post("/v1/learn", learning)["dag"]
+    if not SANITIZED:
+        cap = daemon.memory("VmData") + 5 * resource.getrlimit(resource.RLIMIT_STACK)[0] + 48 * MIB
+        resource.prlimit(daemon.process.pid, resource.RLIMIT_DATA, (cap, cap))
+    jobs = [api.post("/v1/learn", learning, {"Prefer": "respond-async"})["id"] for _ in "ab"]
+    with ThreadPoolExecutor(4) as pool:
+        learned = pool.map(lambda _: daemon.client().post("/v1/learn", learning), range(4))
+        assert [each["dag"] for each in learned] == [right] * 4
+    assert [api.await_job(job)["result"]["dag"] for job in jobs] == [right] * 2
+    assert SANITIZED or daemon.memory("VmHWM") < 56 * MIB
+    wait_until(lambda: metric(api, "pogd_working_bytes") == 0)

@@ -41,9 +41,10 @@ static Status split_request(Task *task, Bytes input, Request *request, Bytes *bo
     return STATUS_OK;
 }
 
-static Status run_call(Task *task, Call *call, const Match *match) {
+static Status run_call(Task *task, Frame *frame, const Match *match) {
+    Call *call = &frame->call;
     TRY(frame_read_address(call, match));
-    TRY(frame_run(call));
+    TRY(frame_run(frame));
     if (call->content_type && strcmp(call->content_type, JSON_TYPE) == 0)
         DEMAND(json_loadb(call->output.items, call->output.count, 0, NULL));
     return STATUS_OK;
@@ -63,7 +64,7 @@ static Status serve(Task *task, Bytes input, double seconds) {
     frame.task.team = server.service->team;
     frame.task.control = &(Control){.deadline = clock_seconds() + seconds};
     frame.call.bytes = body;
-    Status status = run_call(task, &frame.call, &match);
+    Status status = run_call(task, &frame, &match);
     frame_close(&frame);
     return status;
 }
