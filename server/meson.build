@@ -60,6 +60,7 @@ server_sources = files(
   'service/candidate_sets.c',
   'service/counts.c',
   'service/dataset_append.c',
+  'service/dataset_convoy.c',
   'service/dataset_correct.c',
   'service/dataset_save.c',
   'service/datasets.c',

@@ -16,9 +16,9 @@ typedef struct {
     Notes notes;
 } Appended;
 
-static Status append(Call *call, const char *id, Appended *appended) {
+static Status append(Call *call, const char *id, Sequel sequel, Appended *appended) {
     SCOPED_DATASET *dataset = NULL;
-    SCOPED_DELIVERY delivery = {0};
+    SCOPED_DELIVERY delivery = {.sequel = sequel};
     TRY(dataset_acquire(call->task, call->service, id, &dataset));
     TRY(delivery_read(call, dataset_dialect(dataset), NULL, &delivery));
     appended->added = delivery.upload.sheet.rows;
@@ -28,15 +28,15 @@ static Status append(Call *call, const char *id, Appended *appended) {
     return STATUS_OK;
 }
 
-Status rows_append(Call *call, const char *dataset) {
-    return append(call, dataset, &(Appended){0});
+Status rows_append(Call *call, const char *dataset, Sequel sequel) {
+    return append(call, dataset, sequel, &(Appended){0});
 }
 
 static Status append_rows(Call *call) {
     Appended *appended;
     ALLOC(call->task, appended, 1);
     call->written = appended;
-    return append(call, call->id, appended);
+    return append(call, call->id, (Sequel){0}, appended);
 }
 
 static Status visit(Call *call, TableVisitor *visitor, void *context) {

@@ -204,31 +204,59 @@ static Status print_state(const Printer *printer) {
     return STATUS_OK;
 }
 
-typedef struct {
-    Call *call;
-    Text text;
-} Reply;
-
-static Status copy_state(Task *task, void *context, const SessionState *state, SessionMemo *memo) {
-    Reply *reply = context;
+static Status print_if_new(Task *task, void *context, const SessionState *state,
+                           SessionMemo *memo) {
+    (void)context;
     Task home = task_using(task, &memo->arena);
     Printed *printed = memo->content;
     if (!printed)
         TRY(printed_new(&home, state->set, &printed));
     memo->content = printed;
-    if (printed->version != state->version)
-        TRY(print_state(&(Printer){task, &home, state, printed}));
+    if (printed->version == state->version)
+        return STATUS_OK;
+    return print_state(&(Printer){task, &home, state, printed});
+}
+
+/* A failure is left for the reply to meet. */
+void session_print_ahead(void *context) {
+    const Call *call = context;
+    session_read(call->task, call->service, call->id, (uint64_t)call->origin->receipt.number,
+                 print_if_new, NULL);
+}
+
+typedef struct {
+    Call *call;
+    Text end; /* what follows the members that all replies share */
+} Reply;
+
+/* One piece is never sent before the next comes, so this does not wait for the client. */
+static Status copy_state(Task *task, void *context, const SessionState *state, SessionMemo *memo) {
+    Reply *reply = context;
+    TRY(print_if_new(task, NULL, state, memo));
+    Text *text = &((Printed *)memo->content)->state;
+    Task home = task_using(task, &memo->arena);
+    TRY(text_append(&home, text, text_bytes(&reply->end)));
+    Bytes whole = text_bytes(text);
+    text->count -= reply->end.count;
     reply->call->version = state->version;
-    RESERVE(task, &reply->text, printed->state.count + 64);
-    return text_append(task, &reply->text, text_bytes(&printed->state));
+    return call_reply_bytes(reply->call, JSON_TYPE, whole);
+}
+
+static Status reply_through(Call *call, const char *key, uint64_t batch) {
+    Reply reply = {call};
+    if (key)
+        TRY(text_printf(call->task, &reply.end, ",\"%s\":%" PRId64, key,
+                        call->origin->receipt.number));
+    TRY(text_append(call->task, &reply.end, bytes_of("}\n")));
+    return session_read(call->task, call->service, call->id, batch, copy_state, &reply);
 }
 
 Status session_reply(Call *call, const char *key) {
-    Reply reply = {call};
-    TRY(session_read(call->task, call->service, call->id, copy_state, &reply));
-    if (key)
-        TRY(text_printf(call->task, &reply.text, ",\"%s\":%" PRId64, key,
-                        call->origin->receipt.number));
-    TRY(text_append(call->task, &reply.text, bytes_of("}\n")));
-    return call_reply_bytes(call, JSON_TYPE, text_bytes(&reply.text));
+    return reply_through(call, key, 0);
+}
+
+/* A repeat of an old request is answered with the present. */
+Status session_reply_batch(Call *call) {
+    const Origin *origin = call->origin;
+    return reply_through(call, "batch", origin->recorded ? (uint64_t)origin->receipt.number : 0);
 }

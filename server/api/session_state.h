@@ -8,6 +8,12 @@
  * NULL, the receipt's number is added as that member. The text is made once for each version. */
 Status session_reply(Call *call, const char *key);
 
+/* The same with the member "batch", after an append. */
+Status session_reply_batch(Call *call);
+
+/* The Sequel of such a call: makes the text that it will answer with. */
+void session_print_ahead(void *call);
+
 /* The members that most states lack or leave empty: `warnings`, `challenger`, and a walk's
  * `evaluated` and `trace`. */
 Status session_remarks(Task *task, const SessionState *state, json_t **remarks);

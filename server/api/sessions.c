@@ -63,11 +63,11 @@ static Status observe(Call *call) {
     if (!dataset.text[0])
         return FAIL(call->task, INVALID,
                     "This session has no dataset to add rows to. Start one with a dataset.");
-    return rows_append(call, dataset.text);
+    return rows_append(call, dataset.text, (Sequel){call->id, session_print_ahead, call});
 }
 
 static Status reply_observed(Call *call) {
-    return session_reply(call, "batch");
+    return session_reply_batch(call);
 }
 
 static Status reply_checked(Call *call) {

@@ -7,11 +7,21 @@
 #include "server/store/datasets.h"
 #include "server/store/origin.h"
 
+/* Work that a request will wait for once its rows are stored, such as a session's new state. Where
+ * appends share a commit, one of them may run it before waking the others of the same subject,
+ * which would else wake only to queue for it. Zero is none. */
+typedef struct {
+    const char *subject;
+    void (*run)(void *context);
+    void *context;
+} Sequel;
+
 /* The rows of a request. A call that is given them may take their sheet. */
 typedef struct {
     Upload upload;
     Numerals numerals;
     const char *charset; /* as the request named it, or NULL */
+    Sequel sequel;
 } Delivery;
 
 /* One treatment for each of the upload's columns. `usual` is for a dataset that has none yet. */

@@ -1,13 +1,12 @@
 /* What the dataset service's own files share.
  *
  * Every write holds `gate` from its checks until memory has caught up. Small appends that change
- * no state hold it shared, so they reach the writer together and share a commit; the rest hold it
- * alone, and may then read the table with no other lock. `memory` guards the table itself, and is
- * never held across a commit. */
+ * no state travel in convoys, which hold it shared; the rest hold it alone, and may then read the
+ * table with no other lock. `memory` guards the table itself, and is never held across a commit. */
 #pragma once
 
 #include "server/base/scoped.h"
-#include "server/service/datasets.h"
+#include "server/service/dataset_rows.h"
 #include "server/service/service.h"
 #include "server/store/datasets.h"
 
@@ -27,7 +26,7 @@ typedef struct {
     atomic_size_t users;
 } SharedTable;
 
-typedef struct KeyClaim KeyClaim;
+typedef struct Convoy Convoy;
 
 struct Dataset {
     Service *service;
@@ -46,9 +45,9 @@ struct Dataset {
     DatasetStamp stamp;
     atomic_bool stale; /* memory ran out while it caught up, so it must be loaded again */
 
-    pthread_mutex_t claims; /* taken under `memory`, to claim the tail or some keys */
+    pthread_mutex_t boarding; /* taken under `memory`, for what follows */
     Tail tail;
-    KeyClaim *claimed_keys;
+    Convoy *convoys; /* on their way to the disk, the newest first */
 };
 
 typedef struct {
@@ -95,3 +94,17 @@ Status dataset_save(Task *task, Dataset *dataset, const Save *save, Origin *orig
 
 /* Tells the cache how much an acquired dataset has grown. */
 void dataset_report_bytes(Dataset *dataset);
+
+/* Reports its bytes, and announces the new rows. */
+void dataset_tell_growth(Dataset *dataset);
+
+/* Makes the rows one batch, brought now by this origin. */
+Status rows_sign(Task *task, Sheet *rows, uint64_t number, const Origin *origin);
+
+/* Memory catches up with batches that are durable. */
+void dataset_absorb(Dataset *dataset, const Sheet *rows, const RevisionList *revisions);
+
+/* dataset_append, for fewer than SMALL_CHUNK rows that are aligned with the table. It changes
+ * nothing, and leaves `*done` false, if they need the gate to themselves. */
+Status convoy_append(Task *task, Dataset *dataset, Delivery *delivery, Origin *origin,
+                     Admission *admission, bool *done);

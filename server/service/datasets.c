@@ -48,7 +48,7 @@ Status dataset_new(Task *task, Service *service, const char *id, Dialect dialect
                          .gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
                          .next_batch = 1,
                          .memory = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
-                         .claims = PTHREAD_MUTEX_INITIALIZER};
+                         .boarding = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
     snprintf(dataset->id.text, sizeof dataset->id.text, "%s", id);
     Task lasting = task_using(task, &dataset->arena);
     if (dialect.charset)

@@ -1,4 +1,6 @@
 /* Deriving a session's state, and keeping the parts of it that a change leaves alone. */
+#include <sys/param.h>
+
 #include "core/decide/settled.h"
 #include "core/graph/edges.h"
 #include "server/base/scoped.h"
@@ -266,12 +268,12 @@ Status session_refresh(Task *task, Session *session) {
 
 /* A reader needs the rows there were when it came, not those that arrive while it waits. So all
  * who wait for one derivation share the next, however fast rows arrive. */
-Status session_read(Task *task, Service *service, const char *id, StateVisitor *visit,
-                    void *context) {
+Status session_read(Task *task, Service *service, const char *id, uint64_t batch,
+                    StateVisitor *visit, void *context) {
     Session *session;
     SCOPED_LEASE lease = {0};
     TRY(session_lease(task, service, id, &lease, &session));
-    uint64_t wanted = dataset_version(session);
+    uint64_t present = dataset_version(session), wanted = batch ? MIN(batch, present) : present;
     SCOPED_LOCK(&session->mutex);
     TRY(session_refresh_to(task, session, wanted));
     session_consider_check(session);

@@ -63,9 +63,10 @@ typedef Status ProblemVisitor(Task *task, void *context, const PolicyRequest *re
 Status session_rehearse(Task *task, Service *service, const SessionPlan *plan,
                         ProblemVisitor *visit, void *context);
 
-/* Visits the present state, and starts a check in the background if one is due. */
-Status session_read(Task *task, Service *service, const char *id, StateVisitor *visit,
-                    void *context);
+/* Visits a state that includes this batch of the dataset, or with 0 every batch so far, and starts
+ * a check in the background if one is due. */
+Status session_read(Task *task, Service *service, const char *id, uint64_t batch,
+                    StateVisitor *visit, void *context);
 
 /* The id of its dataset, which is empty if it has none. */
 Status session_dataset(Task *task, Service *service, const char *id, Id *dataset);
