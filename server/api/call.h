@@ -90,6 +90,9 @@ Status call_parse(Call *call, const char *schema);
 /* Checks another value by a schema and fills in its defaults. */
 Status call_validate(Call *call, json_t *value, const char *schema);
 
+/* Before any of the reply. In a job it does nothing. */
+Status call_add_header(Call *call, const char *name, const char *value);
+
 /* The whole reply. A NULL `value`, or any failed allocation of JSON in this call, is an error. */
 Status call_reply(Call *call, json_t *value);
 

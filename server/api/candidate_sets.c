@@ -8,7 +8,6 @@
 #include "server/api/graph_reply.h"
 #include "server/api/json_text.h"
 #include "server/api/resources.h"
-#include "server/api/routes.h"
 
 static Status create_set(Call *call) {
     CandidateSet set;

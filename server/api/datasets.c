@@ -4,7 +4,6 @@
 #include "server/api/declarations.h"
 #include "server/api/delivery.h"
 #include "server/api/resources.h"
-#include "server/api/routes.h"
 #include "server/api/rows.h"
 #include "server/base/clock.h"
 

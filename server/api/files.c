@@ -1,5 +1,5 @@
 /* The files inside the binary that clients fetch. */
-#include "server/api/frame.h"
+#include "server/api/call.h"
 #include "server/base/embedded.h"
 
 /* Only the daemon's own files run, and no string can become markup. A blob is a picture that the

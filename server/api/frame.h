@@ -49,7 +49,6 @@ void visit_serve(Visit *visit);
 /* Answers a visit with a problem. It never waits. */
 void visit_refuse(Visit *visit, Status status, const Error *error);
 
-Status call_add_header(Call *call, const char *name, const char *value);
 Status call_add_location(Call *call, const char *collection);
 Status call_flush(Call *call, Bytes piece, ReplyState state);
 

@@ -7,7 +7,6 @@
 #include "server/api/graph_json.h"
 #include "server/api/graph_reply.h"
 #include "server/api/graph_score.h"
-#include "server/api/routes.h"
 #include "server/base/blame.h"
 
 #define SCHEMA(name) "graphs.json#/$defs/" name

@@ -5,7 +5,6 @@
 #include "server/api/graph_json.h"
 #include "server/api/graph_reply.h"
 #include "server/api/learn_json.h"
-#include "server/api/routes.h"
 #include "server/api/score_json.h"
 #include "server/base/blame.h"
 #include "server/service/datasets.h"

@@ -8,7 +8,6 @@
 #include "server/api/network_json.h"
 #include "server/api/query_json.h"
 #include "server/api/resources.h"
-#include "server/api/routes.h"
 #include "server/base/blame.h"
 #include "server/service/datasets.h"
 

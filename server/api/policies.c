@@ -2,7 +2,6 @@
 #include "server/service/policies.h"
 
 #include "server/api/resources.h"
-#include "server/api/routes.h"
 #include "server/api/session_plan.h"
 #include "server/base/clock.h"
 #include "server/service/sessions.h"

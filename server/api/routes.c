@@ -2,11 +2,12 @@
 
 #include <stdio.h>
 
-static const Route *const resources[] = {
-    operation_routes, session_routes, evidence_routes, query_routes, dataset_routes,
-    row_routes,       network_routes, graph_routes,    learn_routes, candidate_set_routes,
-    policy_routes,    job_routes,     file_routes,
-};
+#include "server/route_tables.h"
+
+#define DECLARE(table) extern const Route table[];
+#define ENLIST(table) table,
+ROUTE_TABLES(DECLARE)
+static const Route *const resources[] = {ROUTE_TABLES(ENLIST)};
 
 static bool path_matches(const char *pattern, const char *path, Bytes segments[2]) {
     Bytes found[2] = {0};

@@ -1,22 +1,7 @@
-/* Each resource's routes, ended by {0}. A new resource is a file, a line here and one in routes.c.
- */
+/* Finds a request's route. server/meson.build lists the arrays of routes, each ended by {0}. */
 #pragma once
 
 #include "server/api/call.h"
-
-extern const Route dataset_routes[];
-extern const Route row_routes[];
-extern const Route graph_routes[];
-extern const Route candidate_set_routes[];
-extern const Route learn_routes[];
-extern const Route policy_routes[];
-extern const Route session_routes[];
-extern const Route evidence_routes[];
-extern const Route network_routes[];
-extern const Route query_routes[];
-extern const Route job_routes[];
-extern const Route operation_routes[];
-extern const Route file_routes[];
 
 typedef struct {
     const Route *route;

@@ -6,7 +6,6 @@
 #include "core/table/specials.h"
 #include "server/api/delivery.h"
 #include "server/api/resources.h"
-#include "server/api/routes.h"
 #include "server/base/clock.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* /v1/sessions/{id}/query */
 #include "server/service/session_query.h"
 
+#include "server/api/call.h"
 #include "server/api/query_json.h"
-#include "server/api/routes.h"
 
 static Status query_session(Call *call) {
     Inquiry inquiry;
