@@ -32,6 +32,7 @@ core_sources = files(
   'decide/candidates.c',
   'decide/challenge.c',
   'decide/challenge_rows.c',
+  'decide/hearing.c',
   'decide/history.c',
   'decide/judge.c',
   'decide/likelihood.c',
@@ -45,6 +46,7 @@ core_sources = files(
   'decide/tally.c',
   'decide/tally_update.c',
   'decide/terms.c',
+  'decide/testimony.c',
 
   'format/bif_read.c',
   'format/charset.c',

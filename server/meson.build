@@ -75,9 +75,11 @@ server_sources = files(
   'service/session.c',
   'service/session_check.c',
   'service/session_events.c',
+  'service/session_footing.c',
   'service/session_insight.c',
   'service/session_query.c',
   'service/session_renewal.c',
+  'service/session_reports.c',
   'service/session_search.c',
   'service/session_state.c',
 

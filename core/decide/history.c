@@ -8,19 +8,19 @@ typedef struct {
     History *history;
     Tallies tallies;
     Judge judge;
-    ReportLog heard;
+    Hearing hearing;
+    uint32_t *standing; /* by topic: the number of the report that stands so far, or 0 */
     uint32_t prefixes_done;
 } Player;
 
 static Status weigh_moment(Task *task, Player *player, double *probabilities, bool *possible) {
     const Replay *replay = player->replay;
-    Hearing hearing;
     Verdict verdict;
     TRY(task_poll(task));
-    TRY(hearing_of(task, &player->heard, replay->set, 1, &hearing));
-    if (!(*possible = hearing.possible))
+    hearing_sum_up(&player->hearing);
+    if (!(*possible = player->hearing.possible))
         return STATUS_OK;
-    TRY(judge_weigh(task, &player->judge, &hearing, &verdict));
+    TRY(judge_weigh(task, &player->judge, &player->hearing, &verdict));
     for (uint32_t i = 0; i < replay->chosen_count; i++)
         probabilities[i] = verdict.posterior[replay->chosen[i]];
     return STATUS_OK;
@@ -59,20 +59,38 @@ static Status play_rows(Task *task, Player *player, size_t end) {
     return tallies_advance(task, &player->tallies, end);
 }
 
+static Status play_report(Task *task, Player *player, size_t place) {
+    const Report *reports = player->replay->log->items;
+    uint32_t *standing = &player->standing[reports[place].topic];
+    if (*standing)
+        TRY(hearing_count(task, &player->hearing, &reports[*standing - 1], *standing - 1, -1));
+    *standing = (uint32_t)place + 1;
+    return hearing_count(task, &player->hearing, &reports[place], place, 1);
+}
+
+static Status player_start(Task *task, Player *player) {
+    const Replay *replay = player->replay;
+    size_t topics = 0;
+    for (size_t i = 0; i < replay->log->count; i++)
+        topics = MAX(topics, replay->log->items[i].topic + 1);
+    ALLOC(task, player->standing, topics);
+    TRY(hearing_of(task, &(ReportLog){0}, replay->set, 1, &player->hearing));
+    if (!replay->source)
+        return STATUS_OK;
+    TRY(tallies_init(task, &player->tallies, *replay->source));
+    return judge_attach(task, &player->judge, &player->tallies);
+}
+
 static Status play(Task *task, Player *player) {
     const Replay *replay = player->replay;
-    if (replay->source) {
-        TRY(tallies_init(task, &player->tallies, *replay->source));
-        TRY(judge_attach(task, &player->judge, &player->tallies));
-    }
+    TRY(player_start(task, player));
     TRY(add_point(task, player, 0));
     for (size_t i = 0; i < replay->log->count; i++) {
         const Report *report = &replay->log->items[i];
-        size_t place;
         if (report->status == REPORT_WITHDRAWN)
             continue;
         TRY(play_rows(task, player, MIN(report->rows, replay->rows)));
-        TRY(reports_add(task, &player->heard, report, &place));
+        TRY(play_report(task, player, i));
         if (replay->log->count - i <= replay->points)
             TRY(add_point(task, player, i + 1));
     }

@@ -2,15 +2,6 @@
 
 #include "core/decide/pair_information.h"
 
-Status hearing_of(Task *task, const ReportLog *log, const CandidateSet *set, uint32_t sources,
-                  Hearing *hearing) {
-    TRY(reports_gather(task, log, set->nodes, &hearing->testimony));
-    TRY(posterior_before_rows(task, set, &hearing->testimony, &hearing->log_weights,
-                              &hearing->possible));
-    TRY(posterior_open_questions(task, set, &hearing->testimony, sources, &hearing->open));
-    return reports_unmatched(task, log, set, &hearing->unmatched);
-}
-
 void judge_clear(Judge *judge) {
     likelihood_clear(&judge->likelihood);
     arena_free(&judge->arena);

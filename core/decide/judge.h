@@ -2,22 +2,11 @@
  * One thread at a time may use a judge. */
 #pragma once
 
+#include "core/decide/hearing.h"
 #include "core/decide/likelihood.h"
 #include "core/decide/posterior.h"
 #include "core/decide/settings.h"
 #include "core/policy/walk.h"
-
-/* What a log of reports comes to for one set. */
-typedef struct {
-    Testimony testimony;
-    double *log_weights;    /* by candidate, before the rows */
-    bool possible;          /* whether the reports leave any candidate */
-    uint8_t *open;          /* by disputed pair: the answers still to be had */
-    ReportPlaces unmatched; /* the reports that no candidate agrees with */
-} Hearing;
-
-Status hearing_of(Task *task, const ReportLog *log, const CandidateSet *set, uint32_t sources,
-                  Hearing *hearing);
 
 /* Fill in the first two fields, which are borrowed. It starts without rows. */
 typedef struct {

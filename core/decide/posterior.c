@@ -5,33 +5,6 @@
 
 #include "core/base/softmax.h"
 
-Status posterior_before_rows(Task *task, const CandidateSet *set, const Testimony *testimony,
-                             double **log_weights, bool *possible) {
-    double *weights;
-    ALLOC_RAW(task, weights, set->count);
-    for (uint32_t i = 0; i < set->count; i++)
-        weights[i] = log(set->priors[i]);
-    bool all_refuted = false;
-    for (size_t k = 0; k < testimony->count; k++) {
-        const PairReports *reports = &testimony->items[k];
-        Node u = reports->pair.from, v = reports->pair.to;
-        uint32_t pair = candidates_find_pair(set, u, v);
-        if (pair == UINT32_MAX) /* the same for all, so it cancels unless it is zero */
-            all_refuted = all_refuted || isinf(reports->logs[candidate_link(set, 0, u, v)]);
-        else
-            for (uint32_t i = 0; i < set->count; i++)
-                weights[i] += reports->logs[set->pairs[pair].holds[i]];
-    }
-    *possible = false;
-    for (uint32_t i = 0; i < set->count; i++) {
-        if (all_refuted)
-            weights[i] = -INFINITY;
-        *possible = *possible || isfinite(weights[i]);
-    }
-    *log_weights = weights;
-    return STATUS_OK;
-}
-
 /* Ratios can be huge, so they become doubles only as differences from one that matters. */
 static Score highest_possible(uint32_t count, const double *log_weights, const Score *ratios) {
     Score highest = SCORE_NONE;
@@ -83,16 +56,4 @@ uint32_t posterior_mode(uint32_t count, const double *posterior) {
     for (uint32_t i = 1; i < count; i++)
         mode = posterior[i] > posterior[mode] ? i : mode;
     return mode;
-}
-
-Status posterior_open_questions(Task *task, const CandidateSet *set, const Testimony *testimony,
-                                uint32_t sources, uint8_t **open) {
-    ALLOC_RAW(task, *open, set->pair_count);
-    for (uint32_t pair = 0; pair < set->pair_count; pair++) {
-        const PairReports *reports =
-            testimony_find(testimony, set->pairs[pair].u, set->pairs[pair].v);
-        uint32_t heard = reports ? reports->sources : 0;
-        (*open)[pair] = (uint8_t)(heard < sources ? sources - heard : 0);
-    }
-    return STATUS_OK;
 }

@@ -1,86 +1,119 @@
 #include "core/decide/reports.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <xxhash.h>
-
-#include "core/base/text.h"
-#include "core/graph/edges.h"
-
 const char *const report_status_names[REPORT_WITHDRAWN + 1] = {"standing", "replaced", "withdrawn"};
+
+Status reports_copy(Task *task, const ReportLog *log, ReportLog *copy) {
+    *copy = (ReportLog){0};
+    RESERVE(task, copy, log->count);
+    while (copy->count < log->count) {
+        copy->items[copy->count] = log->items[copy->count];
+        copy->count++;
+    }
+    return STATUS_OK;
+}
 
 static bool report_reversed(const Report *report) {
     return strcmp(report->between[0], report->between[1]) > 0;
 }
 
-/* As seen from the end whose name comes first. */
-static Finding finding_in_order(const Report *report) {
+Finding report_finding_in_order(const Report *report) {
     return report_reversed(report) ? finding_reversed(report->finding) : report->finding;
 }
 
-static uint64_t hash_of(const char *text) {
-    return text ? XXH3_64bits(text, strlen(text)) : 0;
-}
-
-static uint64_t topic_of(const Report *report) {
-    return random_mix(hash_of(report->source)) + hash_of(report->between[0]) +
-           hash_of(report->between[1]);
-}
-
-static bool same_text(const char *a, const char *b) {
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-static bool same_topic(const Report *a, const Report *b) {
-    if (a->topic != b->topic || !same_text(a->source, b->source))
-        return false;
-    bool crossed = report_reversed(a) != report_reversed(b);
-    return same_text(a->between[0], b->between[crossed]) &&
-           same_text(a->between[1], b->between[!crossed]);
-}
-
-/* The last report on the same topic that is not withdrawn, or NULL. */
-static Report *latest_like(const ReportLog *log, const Report *report) {
-    for (size_t i = log->count; i-- > 0;)
-        if (log->items[i].status != REPORT_WITHDRAWN && same_topic(&log->items[i], report))
-            return &log->items[i];
-    return NULL;
-}
-
-Status reports_restore(Task *task, ReportLog *log, const Report *report) {
-    Report copy = *report;
-    copy.topic = topic_of(report);
-    for (int end = 0; end < 2; end++)
-        TRY(string_copy(task, bytes_of(report->between[end]), &copy.between[end]));
-    if (report->source)
-        TRY(string_copy(task, bytes_of(report->source), &copy.source));
-    PUSH(task, log, copy);
+/* The two names in order and the source, if there is one, each with its NUL. */
+static Status topic_key(Task *task, const Report *report, Text *key) {
+    bool reversed = report_reversed(report);
+    const char *parts[] = {report->between[reversed], report->between[!reversed], report->source};
+    for (size_t i = 0; i < COUNT_OF(parts) && parts[i]; i++)
+        TRY(text_append(task, key, (Bytes){parts[i], strlen(parts[i]) + 1}));
     return STATUS_OK;
 }
 
-Status reports_copy(Task *task, const ReportLog *log, ReportLog *copy) {
-    *copy = (ReportLog){0};
-    RESERVE(task, copy, log->count + 1);
-    for (size_t i = 0; i < log->count; i++)
-        TRY(reports_restore(task, copy, &log->items[i]));
+/* Numbers a report's topic, and points its strings into the ledger's key of that. */
+static Status ledger_adopt(Task *task, Ledger *ledger, Bytes key, Report *report) {
+    RESERVE(task, &ledger->standing, 1);
+    TRY(interner_add(task, &ledger->topics, key, &report->topic));
+    if (report->topic == ledger->standing.count)
+        ledger->standing.items[ledger->standing.count++] = 0;
+    bool reversed = report_reversed(report);
+    const char *first = ledger->topics.keys.items[report->topic].data;
+    const char *second = strchr(first, '\0') + 1;
+    report->between[reversed] = first;
+    report->between[!reversed] = second;
+    report->source = report->source ? strchr(second, '\0') + 1 : NULL;
+    return STATUS_OK;
+}
+
+static void ledger_set_status(Ledger *ledger, size_t place, ReportStatus status) {
+    Report *report = &ledger->log.items[place];
+    uint32_t *standing = &ledger->standing.items[report->topic];
+    report->status = status;
+    if (status == REPORT_STANDING)
+        *standing = (uint32_t)place + 1;
+    else if (*standing == place + 1)
+        *standing = 0;
+}
+
+/* The report has been adopted, and there is room for it. */
+static void ledger_push(Ledger *ledger, const Report *report) {
+    ledger->log.items[ledger->log.count++] = *report;
+    ledger_set_status(ledger, ledger->log.count - 1, report->status);
+}
+
+static Status append_under(Task *task, Ledger *ledger, Bytes key, Report report) {
+    RESERVE(task, &ledger->log, 1);
+    TRY(ledger_adopt(task, ledger, key, &report));
+    ledger_push(ledger, &report);
+    return STATUS_OK;
+}
+
+Status ledger_append(Task *task, Ledger *ledger, const Report *report) {
+    SCOPED_ARENA scratch = {0};
+    Task brief = task_using(task, &scratch);
+    Text key = {0};
+    TRY(topic_key(&brief, report, &key));
+    return append_under(task, ledger, text_bytes(&key), *report);
+}
+
+/* The report that stands on a topic, or NULL. */
+static const Report *ledger_find(const Ledger *ledger, Bytes key, size_t *place) {
+    uint32_t topic = interner_find(&ledger->topics, key);
+    if (topic == INTERNER_ABSENT || !ledger->standing.items[topic])
+        return NULL;
+    *place = ledger->standing.items[topic] - 1;
+    return &ledger->log.items[*place];
+}
+
+static const Report *amendment_find(const Amendment *amendment, Bytes key, size_t *place) {
+    const Report *added = ledger_find(&amendment->added, key, place);
+    if (added)
+        *place += amendment->ledger->log.count;
+    return added ? added : ledger_find(amendment->ledger, key, place);
+}
+
+static Status amendment_set_status(Task *task, Amendment *amendment, size_t place,
+                                   ReportStatus status) {
+    size_t stored = amendment->ledger->log.count;
+    if (place < stored)
+        PUSH(task, &amendment->changes, (StatusChange){(uint32_t)place, status});
+    else
+        ledger_set_status(&amendment->added, place - stored, status);
     return STATUS_OK;
 }
 
 static bool says_the_same(const Report *a, const Report *b) {
-    return finding_in_order(a) == finding_in_order(b) &&
+    return report_finding_in_order(a) == report_finding_in_order(b) &&
            (a->reliability == b->reliability || a->finding == FINDING_UNKNOWN);
 }
 
-Status reports_add(Task *task, ReportLog *log, const Report *report, size_t *place) {
-    Report added = *report;
-    added.topic = topic_of(report);
-    added.status = REPORT_STANDING;
-    if (same_text(report->between[0], report->between[1]))
+Status amendment_add(Task *task, Amendment *amendment, const Report *report, size_t *place) {
+    if (strcmp(report->between[0], report->between[1]) == 0)
         return FAIL(task, INVALID, "A report is about two variables, but \"%s\" is given twice.",
                     report->between[0]);
-    const Report *earlier = latest_like(log, &added);
-    *place = earlier ? (size_t)(earlier - log->items) : 0;
-    if (earlier && says_the_same(earlier, &added))
+    Text key = {0};
+    TRY(topic_key(task, report, &key));
+    const Report *earlier = amendment_find(amendment, text_bytes(&key), place);
+    if (earlier && says_the_same(earlier, report))
         return STATUS_OK;
     if (earlier && !report->source)
         return FAIL(task, CONFLICT,
@@ -88,99 +121,38 @@ Status reports_add(Task *task, ReportLog *log, const Report *report, size_t *pla
                     "reliability %g. Give this one a source, or withdraw that one first.",
                     *place + 1, finding_names[earlier->finding], earlier->between[0],
                     earlier->between[1], earlier->reliability);
-    if (log->count >= REPORTS_MAX)
-        return FAIL(task, LIMIT, "A session's log holds at most %d reports.", REPORTS_MAX);
-    TRY(reports_restore(task, log, &added));
     if (earlier)
-        log->items[*place].status = REPORT_REPLACED;
-    *place = log->count - 1;
+        TRY(amendment_set_status(task, amendment, *place, REPORT_REPLACED));
+    *place = amendment->ledger->log.count + amendment->added.log.count;
+    if (*place >= REPORTS_MAX)
+        return FAIL(task, LIMIT, "A session's log holds at most %d reports.", REPORTS_MAX);
+    return append_under(task, &amendment->added, text_bytes(&key), *report);
+}
+
+Status amendment_withdraw(Task *task, Amendment *amendment, size_t place) {
+    const Report *reports = amendment->ledger->log.items, *gone = &reports[place];
+    if (gone->status != REPORT_WITHDRAWN)
+        TRY(amendment_set_status(task, amendment, place, REPORT_WITHDRAWN));
+    while (gone->status == REPORT_STANDING && place-- > 0)
+        if (reports[place].topic == gone->topic && reports[place].status == REPORT_REPLACED)
+            return amendment_set_status(task, amendment, place, REPORT_STANDING);
     return STATUS_OK;
 }
 
-void reports_withdraw(ReportLog *log, size_t place) {
-    log->items[place].status = REPORT_WITHDRAWN;
-    Report *latest = latest_like(log, &log->items[place]);
-    if (latest)
-        latest->status = REPORT_STANDING;
-}
-
-/* A standing report on known nodes, as seen from the lower. */
-typedef struct {
-    Edge pair;
-    Finding finding;
-    double reliability;
-} Claim;
-
-static bool claim_of(const Report *report, Names nodes, Claim *claim) {
-    if (report->status != REPORT_STANDING)
-        return false;
-    Edge edge = {names_find(nodes, report->between[0]), names_find(nodes, report->between[1])};
-    *claim = (Claim){edge_pair(edge), finding_in_order(report), report->reliability};
-    return edge.from != NODE_NONE && edge.to != NODE_NONE;
-}
-
-static int claim_compare(const void *left, const void *right) {
-    const Claim *a = left, *b = right;
-    int by_pair = edge_compare(&a->pair, &b->pair);
-    if (by_pair || a->finding != b->finding)
-        return by_pair ? by_pair : (int)a->finding - (int)b->finding;
-    return (a->reliability > b->reliability) - (a->reliability < b->reliability);
-}
-
-static void claim_count(const Claim *claim, PairReports *reports) {
-    reports->sources++;
-    for (Link held = LINK_ABSENT; held <= LINK_BACKWARD; held++)
-        reports->logs[held] += log(finding_likelihood(claim->finding, held, claim->reliability));
-}
-
-/* The claims are sorted so that their sums round alike, whatever order they came in. */
-Status reports_gather(Task *task, const ReportLog *log, Names nodes, Testimony *testimony) {
-    Claim *claims;
-    size_t count = 0;
-    ALLOC_RAW(task, claims, log->count);
-    for (size_t i = 0; i < log->count; i++)
-        count += claim_of(&log->items[i], nodes, &claims[count]);
-    qsort(claims, count, sizeof *claims, claim_compare);
-    *testimony = (Testimony){0};
-    RESERVE(task, testimony, count);
-    for (const Claim *claim = claims; claim < claims + count; claim++) {
-        if (claim == claims || edge_compare(&claim->pair, &claim[-1].pair))
-            testimony->items[testimony->count++] = (PairReports){.pair = claim->pair};
-        claim_count(claim, &testimony->items[testimony->count - 1]);
+Status ledger_prepare(Task *task, Ledger *ledger, Amendment *amendment) {
+    const Ledger *added = &amendment->added;
+    RESERVE(task, &ledger->log, added->log.count);
+    for (size_t i = 0; i < added->log.count; i++) {
+        Report *report = &added->log.items[i];
+        TRY(ledger_adopt(task, ledger, added->topics.keys.items[report->topic], report));
     }
     return STATUS_OK;
 }
 
-const PairReports *testimony_find(const Testimony *testimony, Node u, Node v) {
-    Edge pair = edge_pair((Edge){u, v});
-    if (!testimony->count)
-        return NULL;
-    return bsearch(&pair, testimony->items, testimony->count, sizeof(PairReports), edge_compare);
-}
-
-static bool finding_agrees(Finding finding, Link held) {
-    return finding_likelihood(finding, held, 1) > 0;
-}
-
-static bool claim_matched(const Claim *claim, const CandidateSet *set) {
-    uint32_t pair = candidates_find_pair(set, claim->pair.from, claim->pair.to);
-    if (pair == UINT32_MAX)
-        return finding_agrees(claim->finding,
-                              candidate_link(set, 0, claim->pair.from, claim->pair.to));
-    for (Link held = LINK_ABSENT; held <= LINK_BACKWARD; held++)
-        if (finding_agrees(claim->finding, held) &&
-            memchr(set->pairs[pair].holds, (int)held, set->count))
-            return true;
-    return false;
-}
-
-Status reports_unmatched(Task *task, const ReportLog *log, const CandidateSet *set,
-                         ReportPlaces *places) {
-    *places = (ReportPlaces){0};
-    for (size_t i = 0; i < log->count; i++) {
-        Claim claim;
-        if (claim_of(&log->items[i], set->nodes, &claim) && !claim_matched(&claim, set))
-            PUSH(task, places, (uint32_t)i);
-    }
-    return STATUS_OK;
+void ledger_amend(Ledger *ledger, const Amendment *amendment) {
+    for (size_t i = 0; i < amendment->changes.count; i++)
+        ledger_set_status(ledger, amendment->changes.items[i].place,
+                          amendment->changes.items[i].status);
+    for (size_t i = 0; i < amendment->added.log.count; i++)
+        ledger_push(ledger, &amendment->added.log.items[i]);
 }

@@ -1,8 +1,8 @@
-/* The log of what sources have said about pairs of variables, and what it comes to. Reports name
- * their variables, so they outlive any set of candidates. */
+/* The log of what sources have said about pairs of variables. Reports name their variables, so they
+ * outlive any set of candidates. */
 #pragma once
 
-#include "core/decide/candidates.h"
+#include "core/base/interner.h"
 #include "core/policy/finding.h"
 
 enum {
@@ -25,46 +25,50 @@ typedef struct {
     const char *source; /* NULL: unnamed */
     size_t rows;        /* that the dataset held when it was made */
     ReportStatus status;
-    uint64_t topic; /* a hash of the source and the pair, which the log fills in */
+    uint32_t topic; /* the number that its ledger gave to its source and pair */
 } Report;
 
 /* In order of arrival; a report's number is its place plus one. Zero is an empty log. */
 typedef LIST(Report) ReportLog;
 
-/* A deep copy, so that a change can be tried and dropped. */
+/* A copy that borrows the reports' strings, which last as long as their ledger. */
 Status reports_copy(Task *task, const ReportLog *log, ReportLog *copy);
 
-/* Appends a copy of a standing report, unless it repeats one that stands. A named source replaces
- * its earlier report on the pair. Unnamed reports count as one source, but one that differs may be
- * another person's, and is a CONFLICT. `place` is where the report stands. O(reports), at one
- * comparison of hashes each. */
-Status reports_add(Task *task, ReportLog *log, const Report *report, size_t *place);
+/* The finding as seen from the end whose name comes first. */
+Finding report_finding_in_order(const Report *report);
 
-/* Appends a copy of a report from a stored log, with its status. */
-Status reports_restore(Task *task, ReportLog *log, const Report *report);
-
-/* Leaves the log as if that report had never been made: the one it replaced stands again. */
-void reports_withdraw(ReportLog *log, size_t place);
-
-/* All that stands on one pair. */
+/* A log, and which report stands on each topic. Zero is empty. It always grows in the same arena.
+ */
 typedef struct {
-    Edge pair; /* the lower node first */
-    uint32_t sources;
-    /* By Link: the log-likelihood, or -INFINITY. It does not depend on the order of the reports. */
-    double logs[ANSWER_COUNT];
-} PairReports;
+    ReportLog log;
+    Interner topics;
+    LIST(uint32_t) standing; /* by topic: the report's number, or 0 */
+} Ledger;
 
-/* By rising pair. */
-typedef LIST(PairReports) Testimony;
+/* Appends a copy of a report, with the status that it has. O(1). */
+Status ledger_append(Task *task, Ledger *ledger, const Report *report);
 
-/* Reports on a variable that `nodes` lacks are passed over. O(reports × log). */
-Status reports_gather(Task *task, const ReportLog *log, Names nodes, Testimony *testimony);
+typedef struct {
+    uint32_t place;
+    ReportStatus status;
+} StatusChange;
 
-/* NULL if nothing stands on the pair of these two nodes. O(log pairs). */
-const PairReports *testimony_find(const Testimony *testimony, Node u, Node v);
+/* A change to a ledger, kept apart until it has been stored. Fill in the first field. */
+typedef struct {
+    const Ledger *ledger;
+    Ledger added;               /* their places follow the ledger's */
+    LIST(StatusChange) changes; /* to the ledger's own reports, each at most once */
+} Amendment;
 
-typedef LIST(uint32_t) ReportPlaces;
+/* Adds a report whose status is standing, unless it repeats one that stands. A named source
+ * replaces its earlier report on the pair. Unnamed reports count as one source, but one that
+ * differs may be another person's, and is a CONFLICT. `place` is where the report stands. O(1). */
+Status amendment_add(Task *task, Amendment *amendment, const Report *report, size_t *place);
 
-/* The standing reports that no candidate agrees with. O(reports × candidates) at worst. */
-Status reports_unmatched(Task *task, const ReportLog *log, const CandidateSet *set,
-                         ReportPlaces *places);
+/* Makes an empty amendment leave the log as if a report had never been made: the one that it
+ * replaced stands again. */
+Status amendment_withdraw(Task *task, Amendment *amendment, size_t place);
+
+/* Takes, in the ledger's arena, all the memory that ledger_amend needs. The log reads as before. */
+Status ledger_prepare(Task *task, Ledger *ledger, Amendment *amendment);
+void ledger_amend(Ledger *ledger, const Amendment *amendment);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/decide/posterior.h"
+#include "core/decide/testimony.h"
 
 typedef struct {
     const CandidateSet *set;

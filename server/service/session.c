@@ -12,25 +12,6 @@ enum {
     PROMPT_CHECK_ROWS = 20000,
 };
 
-void session_drop_heard(Session *session) {
-    challenge_clear(&session->heard.challenge);
-    arena_free(&session->heard.arena);
-    session->heard = (Heard){0};
-    session->state.version = 0;
-}
-
-void session_drop_footing(Session *session) {
-    Footing *footing = &session->footing;
-    session_drop_heard(session);
-    judge_clear(&footing->judge);
-    arena_free(&footing->memo.arena);
-    arena_free(&footing->edges_arena);
-    arena_free(&footing->arena);
-    lease_end(&footing->policy.lease);
-    lease_end(&footing->lease);
-    *footing = (Footing){0};
-}
-
 static void session_free(void *object) {
     Session *session = object;
     if (!session)
@@ -105,7 +86,7 @@ static Status read_stored(Task *task, Session *session, SessionPlan *plan) {
     TRY(session_select_challenger(&challenger_home, read.db, session->key, &session->challenger));
     TRY(reports_select(task, read.db, session->key, 0, REPORTS_MAX, &reports));
     for (size_t i = 0; i < reports.count; i++)
-        TRY(reports_restore(&log_home, &session->log, &reports.items[i].report));
+        TRY(ledger_append(&log_home, &session->ledger, &reports.items[i].report));
     session->attempted = session->progress.checked;
     return STATUS_OK;
 }
@@ -158,7 +139,7 @@ static Status draft_choose_set(Task *task, Session *session) {
     DatasetStamp stamp;
     Text packed = {0};
     Task home = task_using(task, &footing->arena);
-    TRY(session_generate(task, session, &session->log, &made, &stamp));
+    TRY(session_generate(task, session, &session->ledger.log, &made, &stamp));
     session->attempted.rows = session->progress.checked.rows = challenge_prefix(stamp.rows);
     TRY(candidates_pack(task, &made, &packed));
     ALLOC(&home, kept, 1);

@@ -55,7 +55,7 @@ typedef struct {
     SessionProgress progress;
     Id set_id;
     Arena log_arena, challenger_arena;
-    ReportLog log;
+    Ledger ledger;
     Bytes challenger;
 
     /* Derived, under `mutex`. */
@@ -113,7 +113,7 @@ Status session_generate(Task *task, const Session *session, const ReportLog *log
 
 /* One stored event. What is left at zero stays as it is. */
 typedef struct {
-    const ReportLog *log;
+    Amendment *reports;
     const Bytes *challenger;
     const CheckMark *checked;
     const CandidateSet *set; /* a renewal, with its reason and the weight of its rows */

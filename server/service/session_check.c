@@ -55,10 +55,10 @@ static Status check_begin(Task *task, Check *check, bool *due) {
     for (size_t i = 0; i < unmatched->count; i++)
         if (unmatched->items[i] >= session->attempted.reports)
             PUSH(task, &check->unmatched, unmatched->items[i]);
-    TRY(reports_copy(task, &session->log, &check->log));
+    TRY(reports_copy(task, &session->ledger.log, &check->log));
     check->set = session->footing.set;
     check->leader = posterior_mode(check->set->count, session->state.verdict.posterior);
-    check->mark = (CheckMark){challenge_prefix(session->stamp.rows), session->log.count};
+    check->mark = (CheckMark){challenge_prefix(session->stamp.rows), session->ledger.log.count};
     check->epoch = session->stamp.epoch;
     session->attempted = check->mark;
     session->suspect = false;
@@ -91,7 +91,7 @@ static Status weigh_found(Task *task, void *context, const Counted *counted) {
     if (session->footing.judge.lacking)
         return STATUS_OK;
     Status status = challenge_set_up(task, &challenge, &session->footing.judge, check->leader,
-                                     &check->rival, &session->log);
+                                     &check->rival, &session->ledger.log);
     if (status == STATUS_OK)
         status = challenge_weigh(task, &challenge, &log_odds, &rows);
     challenge_clear(&challenge);
@@ -140,11 +140,11 @@ static Status choose_challenger(Task *task, Check *check) {
 /* Whether the new set has a candidate for one of the reports that set off the check. */
 static Status meets_a_report(Task *task, const Check *check, bool *meets) {
     ReportLog asked = {0};
-    ReportPlaces left;
+    Hearing hearing;
     for (size_t i = 0; i < check->unmatched.count; i++)
         PUSH(task, &asked, check->log.items[check->unmatched.items[i]]);
-    TRY(reports_unmatched(task, &asked, &check->renewed, &left));
-    *meets = left.count < asked.count;
+    TRY(hearing_of(task, &asked, &check->renewed, 1, &hearing));
+    *meets = hearing.unmatched.count < asked.count;
     return STATUS_OK;
 }
 

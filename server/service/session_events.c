@@ -1,4 +1,4 @@
-/* What changes a stored session: the commit of one event, and reports as events. */
+/* What changes a stored session: the commit of one event. */
 #include "server/base/scoped.h"
 #include "server/service/session.h"
 
@@ -8,8 +8,7 @@ typedef struct {
     Session *session;
     const SessionEvent *event;
     SessionProgress progress;
-    Arena log_arena, challenger_arena;
-    ReportLog log;
+    Arena challenger_arena;
     Bytes challenger;
     Id set_id;
     CandidateSetRecord set;
@@ -39,26 +38,31 @@ static Status write_event(Task *task, Db *db, void *context) {
     const Session *session = pending->session;
     const SessionEvent *event = pending->event;
     TRY(session_update(task, db, session->key, &pending->progress));
-    if (event->log)
-        TRY(reports_update(task, db, session->key, &session->log, event->log, actor_of(event)));
+    if (event->reports)
+        TRY(reports_amend(task, db, session->key, event->reports, actor_of(event)));
     if (event->challenger)
         TRY(session_update_challenger(task, db, session->key, *event->challenger));
     return event->set ? write_renewal(task, db, pending) : STATUS_OK;
 }
 
 static bool event_shows(const SessionEvent *event) {
-    return event->log || event->challenger || event->set;
+    return event->reports || event->challenger || event->set;
+}
+
+static Status prepare_reports(Task *task, Session *session, Amendment *amendment) {
+    Task home = task_using(task, &session->log_arena);
+    SCOPED_LOCK(&session->mutex);
+    return ledger_prepare(&home, &session->ledger, amendment);
 }
 
 static Status pending_prepare(Task *task, Pending *pending) {
     const SessionEvent *event = pending->event;
-    Task log_home = task_using(task, &pending->log_arena);
     Task challenger_home = task_using(task, &pending->challenger_arena);
     pending->progress.changes += event_shows(event);
     if (event->checked)
         pending->progress.checked = *event->checked;
-    if (event->log)
-        TRY(reports_copy(&log_home, event->log, &pending->log));
+    if (event->reports)
+        TRY(prepare_reports(task, pending->session, event->reports));
     if (event->challenger) {
         pending->challenger.size = event->challenger->size;
         TRY(string_copy(&challenger_home, *event->challenger, &pending->challenger.data));
@@ -76,6 +80,22 @@ static void arena_swap(Arena *a, Arena *b) {
     *b = kept;
 }
 
+static Status heard_amend(Heard *heard, const Amendment *amendment) {
+    Error ignored;
+    Challenge *challenge = &heard->challenge;
+    if (challenge->ready)
+        TRY(hearing_amend(&(Task){&challenge->arena, &ignored}, &challenge->hearing, amendment));
+    return hearing_amend(&(Task){&heard->arena, &ignored}, &heard->hearing, amendment);
+}
+
+/* What cannot follow the log is worked out anew on its next use. */
+static void apply_reports(Session *session, const Amendment *amendment) {
+    if (!session->heard.ready || heard_amend(&session->heard, amendment) != STATUS_OK)
+        session_drop_heard(session);
+    ledger_amend(&session->ledger, amendment);
+    session->state.version = 0;
+}
+
 /* Not in Change.publish, where a long derivation would hold up the writer. */
 static void pending_apply(Pending *pending) {
     Session *session = pending->session;
@@ -84,13 +104,10 @@ static void pending_apply(Pending *pending) {
     session->progress = pending->progress;
     if (event->checked)
         session->attempted = *event->checked;
-    if (event_shows(event))
-        session_drop_heard(session);
-    if (event->log) {
-        arena_swap(&session->log_arena, &pending->log_arena);
-        session->log = pending->log;
-    }
+    if (event->reports)
+        apply_reports(session, event->reports);
     if (event->challenger) {
+        session_drop_heard(session);
         arena_swap(&session->challenger_arena, &pending->challenger_arena);
         session->challenger = pending->challenger;
     }
@@ -110,105 +127,6 @@ Status session_commit(Task *task, Session *session, const SessionEvent *event) {
         pending_apply(&pending);
     if (status == STATUS_OK && event_shows(event))
         service_announce(session->service, &session_kind, session->id.text);
-    arena_free(&pending.log_arena);
     arena_free(&pending.challenger_arena);
     return status;
-}
-
-/* The set, and a copy of the log to change. They hold while the caller has `writing`. */
-static Status begin_edit(Task *task, Session *session, const CandidateSet **set, ReportLog *log) {
-    SCOPED_LOCK(&session->mutex);
-    TRY(session_ready(task, session));
-    *set = session->footing.set;
-    return reports_copy(task, &session->log, log);
-}
-
-static Status leaves_a_candidate(Task *task, const ReportLog *log, const CandidateSet *set,
-                                 bool *possible) {
-    ArenaMark mark = arena_mark(task->arena);
-    Hearing hearing;
-    TRY(hearing_of(task, log, set, 1, &hearing));
-    *possible = hearing.possible;
-    arena_rewind(task->arena, mark);
-    return STATUS_OK;
-}
-
-static Status add_report(Task *task, const Session *session, Names nodes, Report report,
-                         ReportLog *log, size_t *place) {
-    Node node;
-    TRY(names_require(task, nodes, report.between[0], &node));
-    TRY(names_require(task, nodes, report.between[1], &node));
-    if (report.reliability == 0)
-        report.reliability = session->plan.settings.reliability;
-    report.rows = session->dataset ? dataset_stamp(session->dataset).rows : 0;
-    return reports_add(task, log, &report, place);
-}
-
-/* Names the first new report that, with those standing before it, leaves no candidate. */
-static Status refuse_certainty(Task *task, ReportLog *log, size_t first_new,
-                               const CandidateSet *set) {
-    size_t low = first_new, high = log->count - 1;
-    while (low < high) {
-        bool possible;
-        size_t middle = (low + high) / 2;
-        TRY(leaves_a_candidate(task, &(ReportLog){log->items, middle + 1}, set, &possible));
-        if (possible)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const Report *report = &log->items[low];
-    return FAIL(task, INVALID,
-                "The report \"%s\" between \"%s\" and \"%s\" at reliability 1 would rule out every "
-                "candidate, leaving all at probability zero. Give it a reliability below 1, or "
-                "withdraw the certain reports that it contradicts.",
-                finding_names[report->finding], report->between[0], report->between[1]);
-}
-
-Status session_report(Task *task, Service *service, const char *id, const Report *reports,
-                      size_t count, Origin *origin) {
-    Session *session;
-    const CandidateSet *set;
-    ReportLog log;
-    bool possible;
-    SCOPED_LEASE lease = {0};
-    TRY(session_lease(task, service, id, &lease, &session));
-    SCOPED_LOCK(&session->writing);
-    TRY(begin_edit(task, session, &set, &log));
-    for (size_t i = 0, place; i < count; i++) {
-        Status status = add_report(task, session, set->nodes, reports[i], &log, &place);
-        if (status != STATUS_OK && count > 1)
-            error_prefix(task->error, "[%zu]: ", i);
-        TRY(status);
-        origin->receipt.number = (int64_t)place + 1;
-    }
-    TRY(leaves_a_candidate(task, &log, set, &possible));
-    if (!possible)
-        return refuse_certainty(task, &log, session->log.count, set);
-    SessionEvent event = {.log = log.count > session->log.count ? &log : NULL, .origin = origin};
-    return session_commit(task, session, &event);
-}
-
-Status session_withdraw(Task *task, Service *service, const char *id, int64_t number,
-                        Origin *origin) {
-    Session *session;
-    const CandidateSet *set;
-    ReportLog log;
-    bool possible;
-    SCOPED_LEASE lease = {0};
-    TRY(session_lease(task, service, id, &lease, &session));
-    SCOPED_LOCK(&session->writing);
-    if (number < 1 || (size_t)number > session->log.count)
-        return FAIL(task, NOT_FOUND, "The session has no such report. Its log holds %zu.",
-                    session->log.count);
-    if (session->log.items[number - 1].status == REPORT_WITHDRAWN)
-        return session_commit(task, session, &(SessionEvent){.origin = origin});
-    TRY(begin_edit(task, session, &set, &log));
-    reports_withdraw(&log, (size_t)number - 1);
-    TRY(leaves_a_candidate(task, &log, set, &possible));
-    if (!possible)
-        return FAIL(task, CONFLICT,
-                    "The report that this one replaced would stand again, and rule out every "
-                    "candidate. Withdraw that one first.");
-    return session_commit(task, session, &(SessionEvent){.log = &log, .origin = origin});
 }

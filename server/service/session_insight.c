@@ -49,7 +49,7 @@ static Status snapshot_take(Task *task, Session *session, Snapshot *snapshot) {
     TRY(COPY_ARRAY(task, state->hearing->open, set->pair_count, snapshot->situation.open));
     TRY(COPY_ARRAY(task, state->situation.ranking, set->pair_count, snapshot->situation.ranking));
     TRY(COPY_ARRAY(task, state->pairs, set->pair_count, snapshot->pairs));
-    return reports_copy(task, &session->log, &snapshot->log);
+    return reports_copy(task, &session->ledger.log, &snapshot->log);
 }
 
 static Status weigh_questions(Task *task, Service *service, const PolicyProblem *problem,

@@ -35,7 +35,7 @@ Status session_vet_set(Task *task, const Session *session, const CandidateSet *s
     PolicyProblem problem;
     Hearing hearing;
     TRY(session_problem(task, session, set, &problem));
-    TRY(hearing_of(task, &session->log, set, 1, &hearing));
+    TRY(hearing_of(task, &session->ledger.log, set, 1, &hearing));
     if (!hearing.possible)
         return FAIL(task, CONFLICT,
                     "The reports of reliability 1 rule out every new candidate. Withdraw one.");
@@ -44,7 +44,7 @@ Status session_vet_set(Task *task, const Session *session, const CandidateSet *s
 
 static Status copy_log(Task *task, Session *session, ReportLog *log) {
     SCOPED_LOCK(&session->mutex);
-    return reports_copy(task, &session->log, log);
+    return reports_copy(task, &session->ledger.log, log);
 }
 
 static Status commit_renewal(Task *task, Session *session, const SessionEvent *event) {

@@ -1,83 +1,10 @@
-/* Deriving a session's state, and keeping the parts of it that a change leaves alone. */
+/* Deriving a session's state, once for each version. */
 #include <sys/param.h>
 
 #include "core/decide/settled.h"
 #include "core/graph/edges.h"
 #include "server/base/scoped.h"
 #include "server/service/session.h"
-
-static Status ready_set(Task *task, Session *session) {
-    Footing *footing = &session->footing;
-    if (!footing->set) {
-        const StoredCandidates *stored;
-        TRY(candidate_set_lease(task, session->service, session->set_id.text, &footing->lease,
-                                &stored));
-        footing->set = &stored->set;
-    }
-    footing->judge.set = footing->set;
-    footing->judge.settings = &session->plan.settings;
-    return STATUS_OK;
-}
-
-static Status ready_rival(Task *home, Session *session) {
-    const CandidateSet *set = session->footing.set;
-    CandidateSet single;
-    Graph *rival;
-    if (!session->challenger.size)
-        return STATUS_OK;
-    TRY(candidates_unpack(home, session->challenger, &single));
-    ALLOC(home, rival, 1);
-    TRY(candidate_graph(home, &single, 0, rival));
-    if (names_equal(rival->names, set->nodes) && !candidates_include(set, rival))
-        session->heard.rival = rival;
-    return STATUS_OK;
-}
-
-Status session_ready(Task *task, Session *session) {
-    Heard *heard = &session->heard;
-    if (heard->ready)
-        return STATUS_OK;
-    session_drop_heard(session);
-    Task home = task_using(task, &heard->arena);
-    TRY(ready_set(task, session));
-    TRY(hearing_of(&home, &session->log, session->footing.set, session->plan.settings.sources,
-                   &heard->hearing));
-    TRY(ready_rival(&home, session));
-    heard->ready = true;
-    return STATUS_OK;
-}
-
-typedef struct {
-    Session *session;
-    CountsUser *use;
-    void *context;
-} Attachment;
-
-static Status attach_and_use(Task *task, void *context, const Counted *counted) {
-    const Attachment *attachment = context;
-    Session *session = attachment->session;
-    Footing *footing = &session->footing;
-    if (footing->generation != counted->generation) {
-        challenge_clear(&session->heard.challenge);
-        session->state.version = 0; /* it may point into that */
-        TRY(judge_attach(task, &footing->judge, counted->tallies));
-        bool corrected = footing->generation && session->stamp.epoch != counted->stamp.epoch;
-        bool outgrown = session->plan.recipe.count &&
-                        !names_equal(footing->set->nodes, counted->tallies->shape.names);
-        session->suspect = session->suspect || corrected || outgrown;
-        footing->generation = counted->generation;
-    }
-    session->stamp = counted->stamp;
-    return attachment->use(task, attachment->context, counted);
-}
-
-Status session_count(Task *task, Session *session, CountsUser *use, void *context) {
-    TRY(session_ready(task, session));
-    if (!session->dataset)
-        return use(task, context, NULL);
-    Attachment attachment = {session, use, context};
-    return counts_use(task, &session->counts, session->dataset, attach_and_use, &attachment);
-}
 
 static uint64_t version_at(const Session *session, uint64_t dataset_version) {
     return 1 + session->progress.changes + dataset_version - session->progress.first_version;
@@ -96,7 +23,7 @@ static Status weigh_rival(Task *task, Session *session, SessionState *state) {
                         posterior_mode(state->set->count, state->verdict.posterior)};
     if (!heard->challenge.ready || heard->challenge.leader != found.leader)
         TRY(challenge_set_up(task, &heard->challenge, &session->footing.judge, found.leader,
-                             heard->rival, &session->log));
+                             heard->rival, &session->ledger.log));
     TRY(challenge_weigh(task, &heard->challenge, &found.log_odds, &found.rows));
     state->challenger = found.log_odds > CHALLENGE_DECISIVE ? found : (Challenger){0};
     return STATUS_OK;
@@ -249,7 +176,7 @@ static Status session_refresh_to(Task *task, Session *session, uint64_t dataset_
                    {.id = session->id.text,
                     .plan = &session->plan,
                     .renewals = session->progress.renewals,
-                    .log = &session->log,
+                    .log = &session->ledger.log,
                     .hearing = &session->heard.hearing}};
     ArenaMark mark = arena_mark(task->arena);
     TRY(derive(task, &draft));

@@ -21,15 +21,15 @@ static Status report_update(Task *task, Db *db, int64_t key, int64_t number, Rep
                        db_int(key), db_int(number)));
 }
 
-Status reports_update(Task *task, Db *db, int64_t key, const ReportLog *before,
-                      const ReportLog *after, const char *actor) {
-    for (size_t i = 0; i < after->count; i++) {
-        const Report *report = &after->items[i];
-        if (i >= before->count)
-            TRY(report_insert(task, db, key, (int64_t)i + 1, report, actor));
-        else if (report->status != before->items[i].status)
-            TRY(report_update(task, db, key, (int64_t)i + 1, report->status, actor));
+Status reports_amend(Task *task, Db *db, int64_t key, const Amendment *amendment,
+                     const char *actor) {
+    for (size_t i = 0; i < amendment->changes.count; i++) {
+        StatusChange change = amendment->changes.items[i];
+        TRY(report_update(task, db, key, change.place + 1, change.status, actor));
     }
+    int64_t number = (int64_t)amendment->ledger->log.count;
+    for (size_t i = 0; i < amendment->added.log.count; i++)
+        TRY(report_insert(task, db, key, ++number, &amendment->added.log.items[i], actor));
     return STATUS_OK;
 }
 

@@ -41,9 +41,8 @@ Status session_update(Task *task, Db *db, int64_t key, const SessionProgress *pr
 Status session_update_challenger(Task *task, Db *db, int64_t key, Bytes packed);
 Status session_select_challenger(Task *task, Db *db, int64_t key, Bytes *packed);
 
-/* Stores whatever `after` has that `before` does not. */
-Status reports_update(Task *task, Db *db, int64_t key, const ReportLog *before,
-                      const ReportLog *after, const char *actor);
+Status reports_amend(Task *task, Db *db, int64_t key, const Amendment *amendment,
+                     const char *actor);
 
 typedef struct {
     int64_t number;

@@ -79,3 +79,18 @@ CandidateSet random_classes(uint32_t node_count, uint32_t classes, Random *rando
     MUST(candidates_finish(task, builder, task->arena, &set));
     return set;
 }
+
+size_t ledger_add(Ledger *ledger, Report report) {
+    Amendment amendment = {ledger};
+    size_t place;
+    MUST(amendment_add(task, &amendment, &report, &place));
+    MUST(ledger_prepare(task, ledger, &amendment));
+    ledger_amend(ledger, &amendment);
+    return place;
+}
+
+void ledger_withdraw(Ledger *ledger, size_t place) {
+    Amendment amendment = {ledger};
+    MUST(amendment_withdraw(task, &amendment, place));
+    ledger_amend(ledger, &amendment);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/decide/candidates.h"
+#include "core/decide/reports.h"
 #include "core/decide/tally.h"
 
 typedef struct {
@@ -21,3 +22,7 @@ CandidateSet fixture_set(uint32_t node_count, const char *const *dags);
 
 /* The whole classes of a few random DAGs. */
 CandidateSet random_classes(uint32_t node_count, uint32_t classes, Random *random);
+
+/* Amend a ledger at once. The first gives the report's place. */
+size_t ledger_add(Ledger *ledger, Report report);
+void ledger_withdraw(Ledger *ledger, size_t place);

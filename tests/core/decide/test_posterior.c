@@ -246,13 +246,12 @@ START_TEST(a_certain_report_revives_what_the_rows_buried) {
     View view = FIXTURE_VIEW("01", "01");
     view.weights = (uint64_t[]){1000000000, 1000000000};
     CandidateSet set = FIXTURE_SET(2, "A>B", "");
-    ReportLog log = {0};
+    Ledger log = {0};
     Bench bench;
-    size_t place;
     bench_open(&bench, &view, &set, &bdeu);
     ck_assert(bench_weigh(&bench, 2).posterior[1] == 0);
-    MUST(reports_add(task, &log, &(Report){{"A", "B"}, FINDING_ABSENT, 1}, &place));
-    MUST(hearing_of(task, &log, &set, 1, &bench.hearing));
+    ledger_add(&log, (Report){{"A", "B"}, FINDING_ABSENT, 1});
+    MUST(hearing_of(task, &log.log, &set, 1, &bench.hearing));
     ck_assert(bench_weigh(&bench, 2).posterior[1] == 1);
     bench_close(&bench);
 }
@@ -265,16 +264,15 @@ START_TEST(a_challenger_is_weighed_as_a_candidate) {
     CandidateSet set = FIXTURE_SET(NODES, "A>B", "A>B C>D");
     CandidateSet both = FIXTURE_SET(NODES, "A>B C>D", "A>B E>B C>D");
     Graph rival = fixture_graph(NODES, "A>B E>B C>D");
-    ReportLog reports = {0};
+    Ledger reports = {0};
     Bench bench;
     Challenge challenge = {0};
-    size_t place;
     double log_odds;
     uint64_t rows;
-    MUST(reports_add(task, &reports, &(Report){{"B", "E"}, FINDING_BACKWARD, 0.9}, &place));
+    ledger_add(&reports, (Report){{"B", "E"}, FINDING_BACKWARD, 0.9});
     bench_open(&bench, &view, &set, &bdeu);
     bench_weigh(&bench, view.rows);
-    MUST(challenge_set_up(task, &challenge, &bench.judge, 1, &rival, &reports));
+    MUST(challenge_set_up(task, &challenge, &bench.judge, 1, &rival, &reports.log));
     MUST(challenge_weigh(task, &challenge, &log_odds, &rows));
     View duel = rows_for_duel(&view, &both, 0, 1);
     double by_rows =
@@ -349,13 +347,12 @@ START_TEST(history_has_the_posterior_of_each_moment) {
     View view = random_rows(100, &random);
     ViewReader reader = {&view};
     RowSource source = view_reader_source(&reader);
-    ReportLog log = {0};
+    Ledger log = {0};
     History history;
-    size_t place;
-    MUST(reports_add(task, &log, &(Report){{"B", "C"}, FINDING_ABSENT, 1, .rows = 5}, &place));
-    MUST(reports_add(task, &log, &(Report){{"A", "B"}, FINDING_FORWARD, 0.9, .rows = 50}, &place));
-    reports_withdraw(&log, 0);
-    Replay replay = {&set, &bdeu, &log, &source, 100, (uint32_t[]){0, 1, 2}, 3, 2};
+    ledger_add(&log, (Report){{"B", "C"}, FINDING_ABSENT, 1, .rows = 5});
+    ledger_add(&log, (Report){{"A", "B"}, FINDING_FORWARD, 0.9, .rows = 50});
+    ledger_withdraw(&log, 0);
+    Replay replay = {&set, &bdeu, &log.log, &source, 100, (uint32_t[]){0, 1, 2}, 3, 2};
     MUST(history_replay(task, &replay, &history));
     size_t rows[] = {0, 10, 50, 100};
     ck_assert_uint_eq(history.count, 4);
