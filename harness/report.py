@@ -6,11 +6,13 @@ from pathlib import Path
 
 # What was measured, the target, the result, and whether that meets it.
 Target = tuple[str, str, str, bool]
+QUICK = "tiny inputs and no peers: shows in seconds that it runs, and its figures mean nothing"
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--networks", type=Path, help="a folder of BIF files; else random networks")
+    parser.add_argument("--quick", action="store_true", help=QUICK)
     return parser
 
 

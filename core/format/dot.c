@@ -1,5 +1,7 @@
 #include "core/format/dot.h"
 
+#include <math.h>
+
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
 
@@ -10,9 +12,11 @@ static const char preamble[] =
     "        fontname=Helvetica, fontsize=13, fontcolor=\"#17222e\", height=0.4, width=0.5];\n"
     "  edge [color=\"#33465c\", penwidth=1.3, arrowsize=0.8];\n";
 
-/* Names are wider than tall, so the long ranks of a large graph are far shorter as columns. */
-static const char sideways[] = "  graph [rankdir=LR, nodesep=0.12, ranksep=0.4];\n"
-                               "  node [height=0.32];\n";
+/* Names are wider than tall, so the long ranks of a large graph are far shorter as columns. Their
+ * gaps shrink as it grows, so that about 80 names fit a screen. */
+#define SIDEWAYS                                                                                   \
+    "  graph [rankdir=LR, nodesep=%.2f, ranksep=0.33];\n"                                          \
+    "  node [height=0.26, margin=\"0.06,0.01\"];\n"
 
 /* These cap the passes that place the nodes, which take minutes on a large graph. */
 static const char hurried[] = "  graph [nslimit=1, mclimit=0.25, splines=line];\n";
@@ -69,8 +73,9 @@ static Status lay_out_edges(Task *task, const Graph *graph, EdgeList *edges) {
 Status dot_write(Task *task, const Graph *graph, Text *text) {
     EdgeList edges;
     TRY(lay_out_edges(task, graph, &edges));
-    TRY(text_printf(task, text, "%s%s%s", preamble, graph->names.count > 24 ? sideways : "",
-                    edges.count > 300 ? hurried : ""));
+    TRY(text_printf(task, text, "%s%s", preamble, edges.count > 300 ? hurried : ""));
+    if (graph->names.count > 24)
+        TRY(text_printf(task, text, SIDEWAYS, fmax(3.5 / graph->names.count, 0.05)));
     for (Node v = 0; v < graph->names.count; v++) {
         TRY(text_append(task, text, bytes_of("  ")));
         TRY(write_name(task, graph->names.items[v], text));

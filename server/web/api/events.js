@@ -1,10 +1,12 @@
 /** Event streams, read with fetch because EventSource cannot send a token. */
-import { sleep, visible } from "../ui/timing.js";
+import { coalesced, sleep, visible } from "../ui/timing.js";
 import { ApiError } from "./request.js";
 import { authorization, renewToken } from "./token.js";
 
 /** The server writes at least every 15 seconds, so a longer silence is a dead connection. */
 const SILENCE_MS = 40_000;
+/** Nobody reads faster. Each event is a whole state, so those in between are skipped unparsed. */
+const LEAST_GAP_MS = 100;
 
 /**
  * @param {ReadableStream<BufferSource>} body
@@ -13,14 +15,19 @@ const SILENCE_MS = 40_000;
  */
 async function readEvents(body, connection, onData) {
   const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  let latest = "";
+  const deliver = coalesced(async () => {
+    if (!connection.signal.aborted) onData(JSON.parse(latest.slice("data:".length)));
+  }, LEAST_GAP_MS);
   for (let rest = ""; ;) {
     const watchdog = setTimeout(() => connection.abort(), SILENCE_MS);
     const { done, value } = await reader.read().finally(() => clearTimeout(watchdog));
     if (done) return;
     const lines = (rest + value).split("\n");
     rest = lines.pop() ?? "";
-    const latest = lines.filter((line) => line.startsWith("data:")).pop();
-    if (latest) onData(JSON.parse(latest.slice("data:".length)));
+    const data = lines.filter((line) => line.startsWith("data:"));
+    latest = data.at(-1) ?? latest;
+    if (data.length) deliver();
   }
 }
 

@@ -90,16 +90,17 @@ export async function call(method, address, options) {
  * Every item of a paged list, the newest first.
  * @param {string} address
  * @param {AbortSignal} signal
+ * @param {number} [start] The `after` to begin with.
  * @returns {Promise<any[]>}
  */
-export async function listAll(address, signal) {
+export async function listAll(address, signal, start = 0) {
   const items = [];
-  for (let after = ""; ;) {
-    const page = await call("GET", `${address}?limit=1000${after}`, { signal });
+  for (let after = start; after !== null;) {
+    const page = await call("GET", `${address}?limit=1000&after=${after}`, { signal });
     items.push(...page.items);
-    if (page.next === null) return items.reverse();
-    after = `&after=${page.next}`;
+    after = page.next;
   }
+  return items.reverse();
 }
 
 /**

@@ -2,28 +2,31 @@
 import { call, listAll, path } from "../api/request.js";
 import { uploader } from "../data/upload.js";
 import { ask } from "../ui/dialog.js";
-import { button, fill, h, panel } from "../ui/dom.js";
+import { button, fill, h, panel, reusing, set } from "../ui/dom.js";
 import { counted, moment } from "../ui/format.js";
 import { icon, iconOnly } from "../ui/icons.js";
 import { Outcome } from "../ui/notice.js";
+import { Shortlist } from "../ui/shortlist.js";
 /** @import { DatasetItem, SessionItem } from "../api/types.js" */
 
 const LOSSES = { session: "Its answers go with it.", dataset: "Its rows are erased." };
+const SHOWN = 20;
 
 /**
  * @param {"session" | "dataset"} kind
  * @param {{id: string, created: string}} item
  * @param {string} summary
+ * @param {() => void} onDeleted
  */
-function entry(kind, { id, created }, summary) {
+function entry(kind, { id, created }, summary, onDeleted) {
   const outcome = new Outcome();
   const address = path`${kind}s/${id}`;
   const remove = async () => {
     const warning = h("p", {}, `${LOSSES[kind]} This cannot be undone.`);
     if (!(await ask(`Delete the ${kind} ${id}?`, "Delete", [warning]))) return;
-    if (await outcome.attempt(() => call("DELETE", `v1/${address}`))) element.remove();
+    if (await outcome.attempt(() => call("DELETE", `v1/${address}`))) onDeleted();
   };
-  const element = h(
+  return h(
     "li",
     {},
     h("a", { href: `#/${address}` }, h("strong", {}, id), h("small", {}, summary)),
@@ -31,14 +34,33 @@ function entry(kind, { id, created }, summary) {
     button(icon("trash"), remove, iconOnly(`Delete the ${kind} ${id}`)),
     outcome.element,
   );
-  return element;
 }
 
 /**
- * @param {HTMLElement[]} entries
+ * @template {{id: string, created: string}} T
+ * @param {"session" | "dataset"} kind
+ * @param {T[]} items
+ * @param {(item: T) => string} summarise
  * @param {string} whenEmpty
  */
-const listing = (entries, whenEmpty) => fill(h("ul", { class: "listing", "data-empty": whenEmpty }), entries);
+function listing(kind, items, summarise, whenEmpty) {
+  const list = h("ul", { class: "listing" });
+  /** @type {Shortlist<T>} */
+  const shortlist = new Shortlist({ noun: `${kind}s`, step: SHOWN, nameOf: ({ id }) => id, onChange: show });
+  /** @param {string} id */
+  const forget = (id) => {
+    items = items.filter((item) => item.id !== id);
+    show();
+  };
+  const entries = reusing((/** @type {T} */ item) =>
+    entry(kind, item, summarise(item), () => forget(item.id)),
+  );
+  function show() {
+    fill(set(list, { "data-empty": !items.length && whenEmpty }), entries(shortlist.pick(items)));
+  }
+  show();
+  return [items.length > SHOWN && h("div", { class: "finder" }, shortlist.filter), list, shortlist.footer];
+}
 
 function introduction() {
   const steps = [
@@ -65,11 +87,17 @@ export async function homeView(signal) {
     listAll("v1/sessions", signal),
     listAll("v1/datasets", signal),
   ]);
-  const sessionEntries = sessions.map((item) =>
-    entry("session", item, item.dataset ? `on ${item.dataset}` : "on answers alone"),
+  const sessionList = listing(
+    "session",
+    sessions,
+    ({ dataset }) => (dataset ? `on ${dataset}` : "on answers alone"),
+    "No sessions yet. Open a dataset to start one.",
   );
-  const datasetEntries = datasets.map((item) =>
-    entry("dataset", item, `${counted(item.rows, "row")}, ${counted(item.columns, "column")}`),
+  const datasetList = listing(
+    "dataset",
+    datasets,
+    ({ rows, columns }) => `${counted(rows, "row")}, ${counted(columns, "column")}`,
+    "No datasets yet. Drop a CSV above, or load the example.",
   );
   const stored = h("a", { href: "#/start" }, "Start from stored candidates");
   return h(
@@ -79,12 +107,8 @@ export async function homeView(signal) {
     h(
       "div",
       { class: "halves" },
-      panel("Sessions", stored, listing(sessionEntries, "No sessions yet. Open a dataset to start one.")),
-      panel(
-        "Datasets",
-        null,
-        listing(datasetEntries, "No datasets yet. Drop a CSV above, or load the example."),
-      ),
+      panel("Sessions", stored, sessionList),
+      panel("Datasets", null, datasetList),
     ),
   );
 }

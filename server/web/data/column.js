@@ -3,7 +3,7 @@ import { button, field, fill, form, h, named, select } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
 import { notice, Outcome } from "../ui/notice.js";
 import { combined, remediesFor, remedyButtons } from "./remedies.js";
-/** @import { Dataset, Variable } from "../api/types.js" */
+/** @import { Variable } from "../api/types.js" */
 
 /** @typedef {{fields: HTMLElement[], read: () => object}} Editor `read` gives a declaration. */
 
@@ -114,11 +114,11 @@ function values({ states, reason }) {
 
 /**
  * @param {Variable} variable
- * @param {Dataset} dataset
+ * @param {number} weight Of all the rows.
  * @param {string[]} warnings
  * @param {(declaration: object) => Promise<void>} declare
  */
-export function columnRow(variable, dataset, warnings, declare) {
+export function columnRow(variable, weight, warnings, declare) {
   const { name, missing } = variable;
   const outcome = new Outcome();
   const editing = h("div", { class: "outcome" });
@@ -135,7 +135,9 @@ export function columnRow(variable, dataset, warnings, declare) {
 
   const role = select({ "aria-label": `Read ${name} as`, "data-key": `role ${name}` }, ROLES, variable.role);
   role.addEventListener("change", async () => {
-    if (!(await apply({ role: role.value }))) role.value = variable.role;
+    await apply({ role: role.value });
+    // If that changed the column, another row has taken this one's place.
+    role.value = variable.role;
   });
 
   const edit = () => {
@@ -148,7 +150,12 @@ export function columnRow(variable, dataset, warnings, declare) {
     );
     fill(
       editing,
-      form({ class: "editor stack" }, () => apply(read()), h("div", { class: "fields" }, fields), buttons),
+      form(
+        { class: "editor stack" },
+        async () => (await apply(read())) && fill(editing),
+        h("div", { class: "fields" }, fields),
+        buttons,
+      ),
     );
   };
 
@@ -157,9 +164,7 @@ export function columnRow(variable, dataset, warnings, declare) {
     if (variable.reason) return button("Use it anyway", () => apply({ role: "learn" }), { class: "link" });
     return /PATCH|case=/.test(warning) && button("Edit the values", edit, { class: "link" });
   };
-  const share = missing
-    ? `${missing.toLocaleString("en")} (${percent(missing / dataset.total_weight)})`
-    : "none";
+  const share = missing ? `${missing.toLocaleString("en")} (${percent(missing / weight)})` : "none";
   return h(
     "li",
     { class: isLearned(variable) ? "column" : "column unused" },

@@ -2,7 +2,7 @@
 import { svg } from "../ui/dom.js";
 import { between, curveOf, distance, rectOf } from "./layout.js";
 /** @import { Pair } from "../api/types.js" */
-/** @import { Curve, Layout, Point } from "./layout.js" */
+/** @import { Box, Curve, Layout, Point } from "./layout.js" */
 
 /**
  * @typedef {object} Stroke One line of the picture.
@@ -80,4 +80,16 @@ export function drawNodes({ boxes, labels }) {
     return /** @type {const} */ ([name, svg("g", { class: "node" }, shape, label)]);
   });
   return new Map(nodes);
+}
+
+/**
+ * The mark on a node's corner that counts its neighbours outside the picture.
+ * @param {Box} box
+ * @param {number} count
+ */
+export function drawBeyond(box, count) {
+  const [x, y] = [box.x + box.width / 2 + 1, box.y - box.height / 2 + 1];
+  const label = `+${count}`;
+  const shape = svg("rect", { ...rectOf({ x, y, width: 4 + 5.5 * label.length, height: 11 }), rx: 5.5 });
+  return svg("g", { class: "beyond" }, shape, svg("text", { x, y: y + 3.2 }, label));
 }

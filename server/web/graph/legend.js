@@ -22,7 +22,7 @@ export function legendEntry(look, text) {
  * @param {boolean} isAsking
  */
 export const pogLegend = (pog, isAsking) => [
-  legendEntry("directed", `Direction settled (${pog.directed.length})`),
-  legendEntry("undirected", `Direction open (${pog.undirected.length})`),
+  legendEntry("directed", `Direction settled (${pog.directed.length.toLocaleString("en")})`),
+  legendEntry("undirected", `Direction open (${pog.undirected.length.toLocaleString("en")})`),
   isAsking && legendEntry("absent asked", "In question"),
 ];

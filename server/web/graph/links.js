@@ -3,19 +3,26 @@
 
 /** @typedef {{ends: Pair, directed: boolean}} Link */
 
-/** @param {Pair} pair */
-export const keyOf = (pair) => JSON.stringify([...pair].sort());
+/**
+ * The same in either order. No name holds a NUL.
+ * @param {Pair} pair
+ */
+export const keyOf = ([a, b]) => (a < b ? `${a}\0${b}` : `${b}\0${a}`);
+
+/** @type {WeakMap<Graph, Map<string, Link>>} */
+const known = new WeakMap();
 
 /**
+ * Worked out once for each graph, which must not change.
  * @param {Graph} graph
- * @returns {Map<string, Link>}
  */
-export function linksOf({ directed, undirected }) {
-  const links = [
-    ...directed.map((ends) => ({ ends, directed: true })),
-    ...undirected.map((ends) => ({ ends, directed: false })),
-  ];
-  return new Map(links.map((link) => [keyOf(link.ends), link]));
+export function linksOf(graph) {
+  let links = known.get(graph);
+  if (links) return links;
+  known.set(graph, (links = new Map()));
+  for (const ends of graph.directed) links.set(keyOf(ends), { ends, directed: true });
+  for (const ends of graph.undirected) links.set(keyOf(ends), { ends, directed: false });
+  return links;
 }
 
 /**

@@ -4,24 +4,26 @@ import { icon, iconOnly } from "../ui/icons.js";
 import { Outcome } from "../ui/notice.js";
 import { coalesced } from "../ui/timing.js";
 import { Camera } from "./camera.js";
-import { drawEdge, drawNodes } from "./drawing.js";
-import { boxAround, cornersOf, curveOf, fetchLayout, places, suits } from "./layout.js";
+import { drawBeyond, drawEdge, drawNodes } from "./drawing.js";
+import { boxAround, cornersOf, fetchLayout, places, suits } from "./layout.js";
 import { keyOf } from "./links.js";
 import { Overview } from "./overview.js";
+import { Scope } from "./scope.js";
 /** @import { Graph, Pair } from "../api/types.js" */
 /** @import { Stroke } from "./drawing.js" */
-/** @import { Layout, Point } from "./layout.js" */
+/** @import { Layout } from "./layout.js" */
 
 /** The scale below which names are hard to read. */
 const READABLE = 0.8;
 
-/** @type {Map<string, Layout>} By subject, so that a layout outlasts its view. */
+/** @type {Map<string, Layout>} By subject and scope, so that a layout outlasts its view. */
 const layouts = new Map();
 
 export class Picture {
   #edgeLayer = svg("g");
   #nodeLayer = svg("g");
-  scene = svg("g", { class: "scene" }, this.#edgeLayer, this.#nodeLayer);
+  #markLayer = svg("g");
+  scene = svg("g", { class: "scene" }, this.#edgeLayer, this.#nodeLayer, this.#markLayer);
   #screen = svg("svg", { class: "graph", tabindex: 0, role: "group", "aria-label": "The graph" }, this.scene);
   /** @type {Overview} */
   #overview = new Overview((point) => this.#camera.centreOn(point));
@@ -35,27 +37,33 @@ export class Picture {
   /** @type {Stroke[]} */
   #strokes = [];
   /** @type {Graph} */
-  #dag = { nodes: [], directed: [], undirected: [] };
+  #whole = { nodes: [], directed: [], undirected: [] };
+  /** As much of it as is drawn. */
+  #dag = this.#whole;
+  #scope;
   /** @type {Layout | undefined} */
   #layout;
   /** @type {string[]} */
   #marked = [];
   #chosen = "";
-  #revealed = "";
+  /** @type {string[]} */
+  #focus = [];
+  /** @type {(() => void) | undefined} Moves the camera, once what it is to show has been laid out. */
+  #move;
 
   /**
    * @param {string} subject
    * @param {AbortSignal} signal
+   * @param {number} room How many variables are drawn at once, unless the user asks for all.
    * @param {{onAsk?: (pair: Pair) => void, onChoose?: (name: string) => void}} listener Of the
    *   user's choice of an askable edge, and of a variable or ("") none.
    */
-  constructor(subject, signal, listener) {
+  constructor(subject, signal, room, listener) {
     this.subject = subject;
     this.listener = listener;
-    this.layOut = coalesced(() =>
-      this.#outcome.attempt(async () => this.#adopt(await fetchLayout(this.#dag, signal))),
-    );
-    this.#screen.addEventListener("click", ({ target }) => target === this.#screen && this.#choose(""));
+    this.#scope = new Scope(room, () => this.#update());
+    this.layOut = coalesced(() => this.#outcome.attempt(() => this.#fetchLayout(signal)));
+    this.#screen.addEventListener("click", ({ target }) => target === this.#screen && this.#visit(""));
     this.tools = h(
       "div",
       { class: "row tools" },
@@ -67,22 +75,59 @@ export class Picture {
       document.fullscreenEnabled &&
         button(icon("enlarge"), () => this.#toggleFullScreen(), iconOnly("Full screen")),
     );
-    this.element = h("div", { class: "canvas" }, this.#screen, this.#overview.element, this.#outcome.element);
+    this.element = h(
+      "div",
+      { class: "canvas" },
+      this.#screen,
+      this.#overview.element,
+      this.#scope.element,
+      this.#outcome.element,
+    );
   }
 
   /**
    * @param {Graph} dag What to lay out, should that be needed.
    * @param {Stroke[]} strokes
-   * @param {string[]} marked The nodes to pick out. The pair in question comes into view, or else the last of these.
+   * @param {string[]} marked The nodes to pick out. The accented strokes come into view, or else the last of these.
    */
   show(dag, strokes, marked) {
-    const isNew = JSON.stringify(dag) !== JSON.stringify(this.#dag);
-    [this.#dag, this.#strokes, this.#marked] = [dag, strokes, marked];
-    const kept = layouts.get(this.subject);
+    if (dag !== this.#whole) {
+      this.#scope.take((this.#whole = dag));
+      refill(this.#finder, dag.nodes, () => this.#newFinder());
+    }
+    [this.#strokes, this.#marked] = [strokes, marked];
+    const accented = strokes.filter(({ accent }) => accent).flatMap(({ ends }) => ends);
+    const focus = accented.length ? accented : marked.slice(-1);
+    if (focus.length && JSON.stringify(focus) !== JSON.stringify(this.#focus)) {
+      this.#choose("");
+      this.#scope.aim(focus);
+      this.#move = () => this.#reveal(focus);
+    }
+    this.#focus = focus;
+    this.#update();
+  }
+
+  #update() {
+    const dag = this.#scope.drawn();
+    const isNew = dag !== this.#dag && JSON.stringify(dag) !== JSON.stringify(this.#dag);
+    const kept = layouts.get(this.#layoutKey);
+    this.#dag = dag;
     if (isNew && !(kept && suits(kept, dag))) this.layOut();
     // The camera needs the screen's size, so this waits until the view is on the page.
-    else if (isNew && kept && !this.#layout) requestAnimationFrame(() => this.#adopt(kept));
+    else if (isNew && kept && kept !== this.#layout) requestAnimationFrame(() => this.#adopt(kept));
     this.#draw();
+  }
+
+  get #layoutKey() {
+    return `${this.subject} ${this.#scope.isPartial}`;
+  }
+
+  /** @param {AbortSignal} signal */
+  async #fetchLayout(signal) {
+    const key = this.#layoutKey;
+    const layout = await fetchLayout(this.#dag, signal);
+    layouts.set(key, layout);
+    if (places(layout, this.#dag)) this.#adopt(layout);
   }
 
   async #toggleFullScreen() {
@@ -93,14 +138,14 @@ export class Picture {
 
   /** @param {Layout} layout */
   #adopt(layout) {
-    layouts.set(this.subject, (this.#layout = layout));
+    this.#layout = layout;
     this.#nodes = drawNodes(layout);
     this.#edges.clear();
-    this.#revealed = "";
+    this.#move ??= () => this.#reveal(this.#focus);
     fill(this.#edgeLayer);
     fill(this.#nodeLayer, [...this.#nodes.values()]);
     for (const [name, node] of this.#nodes) {
-      node.addEventListener("click", () => this.#choose(name === this.#chosen ? "" : name));
+      node.addEventListener("click", () => this.#visit(name === this.#chosen ? "" : name));
       // It grows under the mouse, and must not slip behind its neighbours.
       node.addEventListener("pointerenter", ({ pointerType }) => {
         if (pointerType === "mouse" && node.nextSibling) this.#nodeLayer.append(node);
@@ -116,20 +161,18 @@ export class Picture {
     const layout = this.#layout;
     if (!layout || !places(layout, this.#dag)) return;
     const former = this.#edges;
+    const strokes = this.#strokes.filter(({ ends }) => ends.every((name) => layout.boxes.has(name)));
     this.#edges = new Map(
-      this.#strokes.map((stroke) => [keyOf(stroke.ends), this.#edgeFor(layout, stroke, former)]),
+      strokes.map((stroke) => [keyOf(stroke.ends), this.#edgeFor(layout, stroke, former)]),
     );
     for (const [key, { element }] of former) if (this.#edges.get(key)?.element !== element) element.remove();
-    const asked = this.#strokes.find(({ accent }) => accent === "asked")?.ends;
-    for (const [name, node] of this.#nodes) node.classList.toggle("marked", this.#marked.includes(name));
-    const marked = JSON.stringify(this.#marked);
-    if (this.#marked.length && marked !== this.#revealed) {
-      this.#choose("");
-      if (asked) this.#reveal(asked, curveOf(layout, asked));
-      else this.#reveal(this.#marked.slice(-1));
-    }
-    this.#revealed = marked;
-    this.#choose(this.#chosen);
+    const rim = [...layout.boxes]
+      .map(([name, box]) => ({ box, count: this.#scope.beyond(name) }))
+      .filter(({ count }) => count);
+    refill(this.#markLayer, rim, () => rim.map(({ box, count }) => drawBeyond(box, count)));
+    this.#highlight();
+    this.#move?.();
+    this.#move = undefined;
   }
 
   /**
@@ -151,42 +194,62 @@ export class Picture {
   }
 
   /**
+   * Brings variables into view, and with a pair of them the line between.
    * @param {string[]} names
-   * @param {Point[]} [also]
    */
-  #reveal(names, also = [], scale = READABLE) {
+  #reveal(names, scale = READABLE) {
     const boxes = names.flatMap((name) => this.#layout?.boxes.get(name) ?? []);
-    this.#camera.reveal(boxAround([...boxes.flatMap(cornersOf), ...also]), scale);
+    const line = (names.length === 2 && this.#layout?.curves.get(keyOf([names[0], names[1]]))) || [];
+    if (boxes.length) this.#camera.reveal(boxAround([...boxes.flatMap(cornersOf), ...line]), scale);
+  }
+
+  /** @param {string} name Empty for none. */
+  #choose(name) {
+    if (name !== this.#chosen) this.listener.onChoose?.(name);
+    this.#chosen = name;
   }
 
   /**
-   * Dims all but a variable and its neighbours, and returns their names.
-   * @param {string} name Empty for none.
+   * Chooses a variable, and draws any of its neighbours that were left out.
+   * @param {string} name
    */
-  #choose(name) {
-    const chosen = this.#nodes.has(name) ? name : "";
-    if (chosen !== this.#chosen) this.listener.onChoose?.(chosen);
-    this.#chosen = chosen;
-    const touching = this.#strokes.filter(({ ends }) => ends.includes(this.#chosen)).map(({ ends }) => ends);
-    const [near, keys] = [new Set([this.#chosen, ...touching.flat()]), new Set(touching.map(keyOf))];
-    for (const [other, node] of this.#nodes) {
-      node.classList.toggle("dim", this.#chosen !== "" && !near.has(other));
-      node.classList.toggle("chosen", other === this.#chosen);
+  #visit(name) {
+    this.#choose(name);
+    if (name) this.#scope.aim([name]);
+    if (name) this.#move ??= () => this.#reveal([name], 0);
+    this.#update();
+  }
+
+  /** The chosen variable's links. */
+  #touching() {
+    return this.#strokes.map(({ ends }) => ends).filter((ends) => ends.includes(this.#chosen));
+  }
+
+  /** Outlines the marked variables, and dims all but the chosen one and its neighbours. */
+  #highlight() {
+    if (!this.#nodes.has(this.#chosen)) this.#choose("");
+    const chosen = this.#chosen;
+    const touching = chosen ? this.#touching() : [];
+    const [near, keys] = [new Set([chosen, ...touching.flat()]), new Set(touching.map(keyOf))];
+    for (const [name, node] of this.#nodes) {
+      node.classList.toggle("marked", this.#marked.includes(name));
+      node.classList.toggle("dim", chosen !== "" && !near.has(name));
+      node.classList.toggle("chosen", name === chosen);
     }
     for (const [key, { element }] of this.#edges)
-      element.classList.toggle("dim", this.#chosen !== "" && !keys.has(key));
-    refill(this.#finder, [this.#dag.nodes, this.#chosen], () => this.#newFinder());
-    return [...near];
+      element.classList.toggle("dim", chosen !== "" && !keys.has(key));
   }
 
   #newFinder() {
-    const options = [["", "Find a variable…"], ...this.#dag.nodes.map((name) => [name, name])];
-    const finder = select({ "aria-label": "Find a variable", "data-key": "finder" }, options, this.#chosen);
+    const options = [["", "Find a variable…"], ...this.#whole.nodes.map((name) => [name, name])];
+    const finder = select({ "aria-label": "Find a variable", "data-key": "finder" }, options);
     finder.addEventListener("change", () => {
-      const near = this.#choose(finder.value);
-      if (finder.value) this.#reveal(near, [], 1);
-      else this.#camera.fit();
+      const name = finder.value;
+      this.#move = () => (name ? this.#reveal([name, ...this.#touching().flat()], 1) : this.#camera.fit());
+      this.#visit(name);
     });
+    // So that the same variable can be found again.
+    finder.addEventListener("blur", () => (finder.value = ""));
     return finder;
   }
 }

@@ -14,20 +14,18 @@ import { labelOf } from "./wording.js";
 /** @typedef {{label: string, graph: Graph}} Preview */
 
 const TOP = 5;
+const TOLD_CHANGES = 12;
 const VERBS = { added: "adds ", reversed: "flips to ", removed: "drops " };
 
-/**
- * @param {Graph} chosen
- * @param {Graph} graph
- */
-function description(chosen, graph) {
-  const changes = differences(chosen, graph);
+/** @param {ReturnType<typeof differences>} changes From the chosen graph. */
+function description(changes) {
   if (!changes.length) return ["The chosen graph"];
   changes.sort((a, b) => a.change.localeCompare(b.change));
-  return changes.flatMap(({ ends, change }, i) => {
+  const words = changes.slice(0, TOLD_CHANGES).flatMap(({ ends, change }, i) => {
     const lead = change === changes[i - 1]?.change ? ", " : `${i ? "; " : ""}${VERBS[change]}`;
     return [lead, named(ends[0]), " → ", named(ends[1])];
   });
+  return changes.length > TOLD_CHANGES ? [...words, ` and ${changes.length - TOLD_CHANGES} more`] : words;
 }
 
 /** One of the places in the list. A candidate keeps its slot, and so its colour, while it stays on top. */
@@ -36,6 +34,8 @@ class Slot {
   #words = h("span", { class: "words" });
   /** @type {(Preview & {index: number}) | undefined} */
   candidate;
+  /** @type {[Preview, Graph] | []} What the words compare. */
+  #told = [];
 
   /**
    * @param {number} number
@@ -57,13 +57,15 @@ class Slot {
 
   /** @param {Graph} chosen */
   describe(chosen) {
-    if (!this.candidate) return;
-    const { label, graph } = this.candidate;
-    refill(this.#words, [label, differences(chosen, graph)], () => [
-      h("strong", {}, label),
+    const { candidate } = this;
+    if (!candidate || (candidate === this.#told[0] && chosen === this.#told[1])) return;
+    this.#told = [candidate, chosen];
+    fill(
+      this.#words,
+      h("strong", {}, candidate.label),
       " ",
-      ...description(chosen, graph),
-    ]);
+      description(differences(chosen, candidate.graph)),
+    );
     this.element.title = this.#words.textContent ?? "";
   }
 }

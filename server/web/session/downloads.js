@@ -1,6 +1,7 @@
 /** The menu of files that a session can be saved as. */
 import { runJob } from "../api/jobs.js";
 import { call, path, send } from "../api/request.js";
+import { MOST_DRAWN } from "../graph/scope.js";
 import { sceneAsPng, sceneAsSvg } from "../graph/snapshot.js";
 import { button, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -61,6 +62,8 @@ function offers(session, scene) {
   const list = [];
   if (scene)
     list.push(["Picture", "svg", () => sceneAsSvg(scene)], ["Picture", "png", () => sceneAsPng(scene)]);
+  if (session.state.pog.nodes.length > MOST_DRAWN)
+    list.push(["Picture of the whole graph", "svg", (work) => graphFile(session, "svg", work)]);
   list.push(
     ["Graph for Graphviz", "dot", (work) => graphFile(session, "dot", work)],
     ["List of links", "csv", (work) => graphFile(session, "csv", work)],

@@ -2,12 +2,15 @@
 
 import { path } from "../api/request.js";
 import { rowAdder } from "../data/upload.js";
-import { fill, h, refill, set } from "../ui/dom.js";
+import { button, fill, h, refill, set } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import { notice, Outcome } from "../ui/notice.js";
 import { downloadMenu } from "./downloads.js";
 import { warningsOf } from "./wording.js";
 /** @import { LiveSession } from "./live.js" */
+
+/** A warning of so many letters, such as a list of edges, is folded so as to leave the graph its room. */
+const LONG_WARNING = 300;
 
 /** @param {string} id */
 function tabs(id) {
@@ -46,18 +49,30 @@ function figures(session) {
  * @param {LiveSession} session
  */
 export function sessionWarnings(session) {
-  const element = h("div", { class: "outcome" });
+  const notices = h("div", { class: "outcome folded" });
+  const unfold = button(
+    "Read all",
+    () => fill(unfold, notices.classList.toggle("folded") ? "Read all" : "Fold"),
+    { class: "link" },
+  );
   const restart = h(
     "a",
     { href: path`#/datasets/${session.state.dataset ?? ""}/start` },
     "Start a session on new candidates",
   );
+  const element = h(
+    "div",
+    { class: "stack tight" },
+    notices,
+    h("div", { class: "row wide" }, unfold, restart),
+  );
   session.watch(() => {
     const warnings = warningsOf(session.state);
-    refill(element, warnings, () => [
-      ...warnings.map((text) => notice("warning", text)),
-      session.state.challenger && restart,
-    ]);
+    refill(notices, warnings, () => warnings.map((text) => notice("warning", text)));
+    element.hidden = !warnings.length;
+    restart.hidden = !session.state.challenger;
+    unfold.hidden = warnings.every((text) => text.length < LONG_WARNING);
+    notices.classList.toggle("long", !unfold.hidden);
   });
   return element;
 }
@@ -102,7 +117,6 @@ export function sessionFrame(session, content, scene) {
     ),
     connection.element,
     outcome.element,
-
     content,
   );
 }

@@ -1,7 +1,13 @@
 /** A session's latest state, from its event stream and from the replies to this page's changes. */
 import { follow } from "../api/events.js";
 import { call, path } from "../api/request.js";
-/** @import { State } from "../api/types.js" */
+/** @import { Graph, State } from "../api/types.js" */
+
+/**
+ * @param {Graph} old
+ * @param {Graph} fresh
+ */
+const keep = (old, fresh) => (JSON.stringify(old) === JSON.stringify(fresh) ? old : fresh);
 
 export class LiveSession {
   /** @type {(() => void)[]} */
@@ -40,6 +46,9 @@ export class LiveSession {
    */
   accept(state) {
     if (state.version < this.state.version) return;
+    // Rows seldom change a graph, and one that stays the same object need not be read again.
+    state.pog = keep(this.state.pog, state.pog);
+    state.decision.graph = keep(this.state.decision.graph, state.decision.graph);
     this.state = state;
     for (const listener of this.#listeners) listener();
   }

@@ -1,6 +1,6 @@
 /** The answers so far, and the questions that are still open. */
 import { listAll } from "../api/request.js";
-import { button, fill, h, named, panel, refill } from "../ui/dom.js";
+import { button, fill, h, named, panel, refill, reusing } from "../ui/dom.js";
 import { icon, iconOnly } from "../ui/icons.js";
 import { Outcome } from "../ui/notice.js";
 import { coalesced } from "../ui/timing.js";
@@ -8,7 +8,7 @@ import { sentence } from "./wording.js";
 /** @import { Question, Report } from "../api/types.js" */
 /** @import { Interview } from "./interview.js" */
 
-const SHOWN_REPORTS = 200;
+const SHOWN_REPORTS = 50;
 const SHOWN_QUESTIONS = 12;
 
 /**
@@ -38,19 +38,24 @@ export function answerLog(interview) {
   });
   const tally = h("small");
   const outcome = new Outcome();
-  const load = async () => {
-    /** @type {Report[]} */
-    const reports = await listAll(`${session.address}/evidence`, session.signal);
-    const standing = reports.filter(({ status }) => status === "standing").length;
-    const latest = reports.slice(0, SHOWN_REPORTS);
-    fill(
-      tally,
-      standing > 0 && `${standing} standing`,
-      reports.length > latest.length && ` · the latest ${latest.length} shown`,
-    );
-    refill(list, latest, () => latest.map((report) => reportEntry(report, interview)));
+  const entries = reusing((/** @type {Report} */ report) => reportEntry(report, interview));
+  let most = SHOWN_REPORTS;
+  const showEarlier = () => {
+    most += SHOWN_REPORTS;
+    refresh();
   };
-  session.watch(coalesced(() => outcome.attempt(load)));
+  const earlier = h("li", {}, button("Show earlier ones", showEarlier, { class: "link" }));
+  const load = async () => {
+    const skipped = Math.max(0, session.state.reports - most);
+    /** @type {Report[]} */
+    const reports = await listAll(`${session.address}/evidence`, session.signal, skipped);
+    const standing = reports.filter(({ status }) => status === "standing").length;
+    const part = `The latest ${reports.length} of ${(skipped + reports.length).toLocaleString("en")}`;
+    fill(tally, skipped ? part : standing > 0 && `${standing} standing`);
+    fill(list, entries(reports), skipped > 0 && earlier);
+  };
+  const refresh = coalesced(() => outcome.attempt(load));
+  session.watch(refresh);
   return panel("Answers", tally, outcome.element, list);
 }
 

@@ -15,7 +15,7 @@ export class Monitor {
   #tag = h("small", { class: "tag" });
 
   /**
-   * @param {Variable} variable
+   * @param {Pick<Variable, "name" | "states">} variable
    * @param {(state: string) => void} onToggle
    */
   constructor({ name, states }, onToggle) {

@@ -1,40 +1,56 @@
 /** The view where findings are set and every variable's probabilities are read. */
 import { call, path } from "../api/request.js";
+import { isLearned } from "../data/column.js";
 import { pogLegend } from "../graph/legend.js";
 import { Picture } from "../graph/picture.js";
 import { pogStrokes } from "../graph/strokes.js";
-import { button, fill, h, panel, refill, select } from "../ui/dom.js";
+import { button, fill, h, panel, refill, reusing, select } from "../ui/dom.js";
 import { percent } from "../ui/format.js";
 import { removableChip } from "../ui/chip.js";
 import { notice, Outcome } from "../ui/notice.js";
+import { Shortlist } from "../ui/shortlist.js";
 import { coalesced } from "../ui/timing.js";
 import { sessionFrame, sessionWarnings } from "./frame.js";
 import { LiveSession } from "./live.js";
 import { Monitor } from "./monitor.js";
-/** @import { Answer, Dataset } from "../api/types.js" */
+/** @import { Answer, Variable } from "../api/types.js" */
 
 const MODES = [
   ["given", "As observations"],
   ["do", "As interventions"],
 ];
 
+/** The graph has less room here than beside the questions. */
+const GRAPH_ROOM = 28;
+const SHOWN_BARS = 200;
+
+/** @typedef {Pick<Variable, "name" | "states">} Shown */
+
 class Inquiry {
   /** @type {Map<string, string>} Not in the address, where a patient's findings would stay in the history. */
   #findings = new Map();
   /** @type {Monitor[]} */
   #monitors = [];
-  /** @type {{version: number, dataset: Dataset, answer: Answer} | undefined} */
+  #monitorsOf = reusing(
+    (/** @type {Shown} */ variable) => new Monitor(variable, (state) => this.#toggle(variable.name, state)),
+  );
+  /** @type {Shortlist<Variable>} Only the variables on show are asked for. */
+  #shortlist = new Shortlist({
+    noun: "variables",
+    step: SHOWN_BARS,
+    sizeOf: ({ states }) => states.length,
+    nameOf: ({ name }) => name,
+    onChange: () => this.#refresh(),
+  });
+  /** @type {{version: number, variables: Variable[]} | undefined} */
+  #described;
+  /** @type {{key: string, answer: Answer} | undefined} */
   #baseline;
+  #chosen = "";
   #outcome = new Outcome();
   #refresh = coalesced(() => this.#update(), 100);
   #mode = select({ "aria-label": "Kind of findings", onchange: () => this.#change() }, MODES);
   #intervals = h("input", { type: "checkbox", onchange: () => this.#change() });
-  #filter = h("input", {
-    type: "search",
-    placeholder: "Filter variables",
-    "aria-label": "Filter variables",
-    oninput: () => this.#applyFilter(),
-  });
   #chips = h("div", { class: "chips findings" });
   #note = h("small");
   #warnings = h("div", { class: "outcome" });
@@ -51,7 +67,7 @@ class Inquiry {
     const options = h(
       "div",
       { class: "row" },
-      this.#filter,
+      this.#shortlist.filter,
       this.#mode,
       h("label", { class: "row" }, this.#intervals, "95% intervals"),
     );
@@ -61,14 +77,24 @@ class Inquiry {
       h("div", { class: "stack tight" }, this.#chips, this.#note),
       options,
     );
-    this.picture = new Picture(session.state.id, session.signal, { onChoose: (name) => this.#point(name) });
+    this.picture = new Picture(session.state.id, session.signal, GRAPH_ROOM, {
+      onChoose: (name) => this.#point(name),
+    });
     const graph = h(
       "div",
       { class: "area-graph" },
       sessionWarnings(session),
       panel("Graph", this.picture.tools, this.picture.element, this.#legend),
     );
-    const bars = h("div", { class: "stack" }, controls, this.#outcome.element, this.#warnings, this.#grid);
+    const bars = h(
+      "div",
+      { class: "stack" },
+      controls,
+      this.#outcome.element,
+      this.#warnings,
+      this.#grid,
+      this.#shortlist.footer,
+    );
     this.element = h("div", { class: "reading" }, graph, bars);
     session.watch(() => this.#draw());
     this.#change();
@@ -95,15 +121,23 @@ class Inquiry {
     const { state } = this.session;
     const strokes = pogStrokes(state, null).map((stroke) => ({ ...stroke, askable: false }));
     this.picture.show(state.decision.graph, strokes, [...this.#findings.keys()]);
-    fill(this.#legend, pogLegend(state.pog, false));
+    refill(this.#legend, [state.pog.directed.length, state.pog.undirected.length], () =>
+      pogLegend(state.pog, false),
+    );
   }
 
   /** @param {string} chosen The variable that was chosen in the graph. */
   #point(chosen) {
-    for (const { name, element } of this.#monitors) {
-      element.classList.toggle("chosen", name === chosen);
-      if (name === chosen) element.scrollIntoView({ block: "center" });
-    }
+    const monitor = this.#monitors.find(({ name }) => name === chosen);
+    const wasSought = this.#chosen && this.#shortlist.filter.value === this.#chosen;
+    this.#chosen = chosen;
+    this.#markChosen();
+    if (wasSought || (chosen && !monitor)) this.#shortlist.find(chosen);
+    else monitor?.element.scrollIntoView({ block: "center" });
+  }
+
+  #markChosen() {
+    for (const { name, element } of this.#monitors) element.classList.toggle("chosen", name === this.#chosen);
   }
 
   /**
@@ -114,15 +148,28 @@ class Inquiry {
     return call("POST", `${this.session.address}/query`, { body, signal: this.session.signal });
   }
 
-  /** The answer without findings, and the dataset, which has the order of the states. */
-  async #loadBaseline() {
+  /** Those that can be asked about. The dataset has their order, and that of their states. */
+  async #loadVariables() {
     const { state, signal } = this.session;
-    if (this.#baseline?.version === state.version) return this.#baseline;
-    const [dataset, answer] = await Promise.all([
-      call("GET", path`v1/datasets/${this.dataset}`, { signal }),
-      this.#query({}),
-    ]);
-    return (this.#baseline = { version: state.version, dataset, answer });
+    if (this.#described?.version !== state.version) {
+      /** @type {{variables: Variable[]}} */
+      const { variables } = await call("GET", path`v1/datasets/${this.dataset}`, { signal });
+      this.#described = {
+        version: state.version,
+        variables: variables.filter((variable) => isLearned(variable) && variable.states.length),
+      };
+    }
+    return this.#described.variables;
+  }
+
+  /**
+   * The answer without findings.
+   * @param {string[]} targets
+   */
+  async #loadBaseline(targets) {
+    const key = JSON.stringify([this.session.state.version, targets]);
+    if (this.#baseline?.key !== key) this.#baseline = { key, answer: await this.#query({ targets }) };
+    return this.#baseline.answer;
   }
 
   /** Bars that do not answer the findings as they now stand stay greyed. */
@@ -130,10 +177,13 @@ class Inquiry {
     const asked = this.#request();
     const findings = new Map(this.#findings);
     const answered = await this.#outcome.attempt(async () => {
-      const baseline = await this.#loadBaseline();
-      const answer = findings.size || asked.interval ? await this.#query(asked) : baseline.answer;
-      this.#arrange(baseline.dataset, answer);
-      this.#show(answer, findings.size ? baseline.answer : undefined, findings, "do" in asked);
+      const variables = this.#shortlist.pick(await this.#loadVariables());
+      const targets = variables.map(({ name }) => name);
+      if (!targets.length) return this.#arrange([]);
+      const baseline = await this.#loadBaseline(targets);
+      const answer = findings.size || asked.interval ? await this.#query({ ...asked, targets }) : baseline;
+      this.#arrange(variables);
+      this.#show(answer, findings.size ? baseline : undefined, findings, "do" in asked);
     });
     this.#grid.classList.toggle(
       "stale",
@@ -148,22 +198,13 @@ class Inquiry {
     };
   }
 
-  /**
-   * @param {Dataset} dataset
-   * @param {Answer} answer
-   */
-  #arrange(dataset, answer) {
-    const variables = dataset.variables.filter(({ name }) => Object.hasOwn(answer.marginals, name));
-    refill(
+  /** @param {Variable[]} variables */
+  #arrange(variables) {
+    this.#monitors = this.#monitorsOf(variables.map(({ name, states }) => ({ name, states })));
+    this.#markChosen();
+    fill(
       this.#grid,
-      variables.map(({ name, states }) => [name, states]),
-      () => {
-        this.#monitors = variables.map(
-          (variable) => new Monitor(variable, (state) => this.#toggle(variable.name, state)),
-        );
-        this.#applyFilter();
-        return this.#monitors.map(({ element }) => element);
-      },
+      this.#monitors.map(({ element }) => element),
     );
   }
 
@@ -197,11 +238,6 @@ class Inquiry {
     this.#change(() =>
       this.#findings.get(name) === state ? this.#findings.delete(name) : this.#findings.set(name, state),
     );
-  }
-
-  #applyFilter() {
-    const wanted = this.#filter.value.trim().toLowerCase();
-    for (const { name, element } of this.#monitors) element.hidden = !name.toLowerCase().includes(wanted);
   }
 }
 

@@ -12,6 +12,8 @@ import { questionCard } from "./question.js";
 
 /** Past so many variables, the graph takes the window's whole height. */
 const MANY_VARIABLES = 24;
+/** And past so many, it is drawn a part at a time. */
+const GRAPH_ROOM = 90;
 
 /**
  * @param {AbortSignal} signal
@@ -20,7 +22,7 @@ const MANY_VARIABLES = 24;
 export async function structureView(signal, id) {
   const session = await LiveSession.open(id, signal);
   const interview = new Interview(session);
-  const picture = new Picture(id, signal, {
+  const picture = new Picture(id, signal, GRAPH_ROOM, {
     onAsk(pair) {
       if (document.fullscreenElement) document.exitFullscreen();
       interview.pick(pair);
@@ -38,13 +40,16 @@ export async function structureView(signal, id) {
     board.classList.toggle("large", chosen.nodes.length > MANY_VARIABLES);
     if (isCurrent) picture.show(chosen, candidateStrokes(preview.graph, chosen), []);
     else picture.show(chosen, pogStrokes(state, interview.pair), interview.pair ?? []);
-    refill(legend, [preview?.label, state.pog, Boolean(interview.pair)], () =>
-      preview
-        ? [
-            legendEntry("directed changed", `Where ${preview.label} differs from the chosen graph`),
-            button("Back to the session's graph", () => candidates.endPreview(), { class: "link" }),
-          ]
-        : pogLegend(state.pog, Boolean(interview.pair)),
+    refill(
+      legend,
+      [preview?.label, state.pog.directed.length, state.pog.undirected.length, Boolean(interview.pair)],
+      () =>
+        preview
+          ? [
+              legendEntry("directed changed", `Where ${preview.label} differs from the chosen graph`),
+              button("Back to the session's graph", () => candidates.endPreview(), { class: "link" }),
+            ]
+          : pogLegend(state.pog, Boolean(interview.pair)),
     );
   }
 

@@ -1,5 +1,11 @@
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { percent } from "./format.js";
+
+/**
+ * Rounded to about a pixel, so that a change too small to see starts no animation.
+ * @param {number} share
+ */
+const place = (share) => `${Math.round(200 * share) / 2}%`;
 
 /** A probability as a bar and a figure. It is kept between updates, so that it moves. */
 export class Bar {
@@ -15,12 +21,12 @@ export class Bar {
    */
   show(probability, { mark, range } = {}) {
     const [low, high] = range ?? [0, 0];
-    this.#fill.style.width = `${100 * probability}%`;
+    this.#fill.style.width = place(probability);
     this.#mark.hidden = mark === undefined;
-    this.#mark.style.left = `${100 * (mark ?? 0)}%`;
+    this.#mark.style.left = place(mark ?? 0);
     this.#range.hidden = !range;
-    Object.assign(this.#range.style, { left: `${100 * low}%`, width: `${100 * (high - low)}%` });
-    this.figure.textContent = percent(probability);
+    Object.assign(this.#range.style, { left: place(low), width: place(high - low) });
+    fill(this.figure, percent(probability));
     return this;
   }
 }

@@ -6,6 +6,8 @@
  *   A function listens: `onclick` for "click". True sets an empty attribute, and false none.
  */
 
+const FEW_OPTIONS = 30;
+
 /** @param {(Child | Child[])[]} children */
 const present = (children) => /** @type {(Node | string)[]} */ (children.flat().filter(Boolean));
 
@@ -24,14 +26,34 @@ export function set(element, attributes) {
 }
 
 /**
+ * Makes these the children. Those that stay are not moved, which would cost their layout and focus.
+ * @param {Element} element
+ * @param {(Node | string)[]} children
+ */
+function arrange(element, children) {
+  const former = [...element.childNodes];
+  const nodes = children.map((child, i) => {
+    if (typeof child !== "string") return child;
+    return former[i] instanceof Text && former[i].data === child ? former[i] : new Text(child);
+  });
+  const kept = new Set(nodes);
+  for (const node of former) if (!kept.has(node)) node.remove();
+  let next = element.firstChild;
+  for (const node of nodes)
+    if (node === next) next = next.nextSibling;
+    else element.insertBefore(node, next);
+}
+
+/**
  * Replaces the children. If the focus was on one with a `data-key`, its successor takes it.
  * @template {Element} E
  * @param {E} element
  * @param {(Child | Child[])[]} children
  */
 export function fill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-key");
-  element.replaceChildren(...present(children));
+  const focused = element.isConnected && element.contains(document.activeElement) && document.activeElement;
+  const key = focused && focused.getAttribute("data-key");
+  arrange(element, present(children));
   const successor = key && element.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
   return element;
@@ -50,6 +72,27 @@ export function refill(element, facts, build) {
   const text = JSON.stringify(facts);
   if (shown.get(element) !== text) fill(element, build());
   shown.set(element, text);
+}
+
+/**
+ * A function that gives what `build` makes of each of some facts. It keeps what its last call made,
+ * and builds only for facts that are new.
+ * @template F, P
+ * @param {(facts: F) => P} build
+ * @returns {(all: F[]) => P[]}
+ */
+export function reusing(build) {
+  /** @type {Map<string, P>} */
+  let made = new Map();
+  return (all) => {
+    const former = made;
+    made = new Map();
+    for (const facts of all) {
+      const key = JSON.stringify(facts);
+      made.set(key, former.get(key) ?? build(facts));
+    }
+    return [...made.values()];
+  };
 }
 
 /**
@@ -79,16 +122,20 @@ export const field = (label, control, hint) =>
   h("label", { class: "field" }, h("span", {}, label), control, hint && h("small", {}, hint));
 
 /**
+ * A long list of options is built only once it is needed, since a page may have many such lists.
  * @param {Attributes} attributes
  * @param {string[][]} options Each a value and its label.
  * @param {string} [chosen]
  */
-export const select = (attributes, options, chosen) =>
-  h(
-    "select",
-    attributes,
-    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
-  );
+export function select(attributes, options, chosen = options[0]?.[0]) {
+  /** @param {string[][]} some */
+  const built = (some) =>
+    some.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
+  if (options.length <= FEW_OPTIONS) return h("select", attributes, built(options));
+  const element = h("select", attributes, built(options.filter(([value]) => value === chosen)));
+  const complete = () => element.length < options.length && fill(element, built(options));
+  return set(element, { onfocus: complete, onpointerdown: complete });
+}
 
 /**
  * @param {Child | Child[]} label
