@@ -25,12 +25,14 @@ typedef struct {
     uv_loop_t loop;
     uv_signal_t signals[3];
     uv_timer_t tidier;
+    unsigned hangups;
 } Daemon;
 
 /* A reading of the token file, made off the loop. */
 typedef struct {
     uv_work_t work;
     Daemon *daemon;
+    unsigned hangup;
     Tokens tokens;
     Status status;
 } Reload;
@@ -71,7 +73,9 @@ static void adopt_tokens(uv_work_t *work, int cancelled) {
     (void)cancelled;
     Reload *reload = (Reload *)work;
     Tokens *present = &reload->daemon->access.tokens;
-    if (reload->status == STATUS_OK) {
+    if (reload->hangup != reload->daemon->hangups) {
+        arena_free(&reload->tokens.arena); /* libuv may finish a later reading first */
+    } else if (reload->status == STATUS_OK) {
         arena_free(&present->arena);
         *present = reload->tokens;
         feeds_end_streams(reload->daemon->api->feeds);
@@ -90,17 +94,19 @@ static void on_hangup(uv_signal_t *signal, int number) {
     Reload *reload = daemon->options.token_file ? calloc(1, sizeof *reload) : NULL;
     if (!reload)
         return;
-    reload->daemon = daemon;
+    *reload = (Reload){.daemon = daemon, .hangup = ++daemon->hangups};
     uv_queue_work(&daemon->loop, &reload->work, reload_tokens, adopt_tokens);
 }
 
-static void on_stop(uv_signal_t *signal, int number) {
-    Daemon *daemon = signal->data;
+static void on_stop(uv_signal_t *handle, int number) {
+    Daemon *daemon = handle->data;
     log_event("info", "stopping", "\"signal\":%d", number);
     http_stop(daemon->http);
     feeds_end_streams(daemon->api->feeds);
     for (size_t i = 0; i < COUNT_OF(daemon->signals); i++)
         uv_close((uv_handle_t *)&daemon->signals[i], NULL);
+    /* That restored the defaults. A second SIGTERM may end the process, but a reload must not. */
+    signal(SIGHUP, SIG_IGN);
     uv_close((uv_handle_t *)&daemon->tidier, NULL);
 }
 

@@ -16,6 +16,7 @@ routes = {
 }
 
 server_sources = files(
+  'api/admission.c',
   'api/api.c',
   'api/body.c',
   'api/call.c',
@@ -41,6 +42,7 @@ server_sources = files(
   'api/routes.c',
   'api/rows_json.c',
   'api/schema.c',
+  'api/schema_rules.c',
   'api/score_json.c',
   'api/session_insight.c',
   'api/session_plan.c',
@@ -55,6 +57,8 @@ server_sources = files(
   'http/access.c',
   'http/connection.c',
   'http/exchange.c',
+  'http/fields.c',
+  'http/head.c',
   'http/http.c',
   'http/pace.c',
   'http/problem.c',

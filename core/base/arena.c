@@ -42,10 +42,13 @@ ArenaMeter *arena_meter_swap(ArenaMeter *next) {
     return before;
 }
 
+bool arena_meter_charge(size_t bytes) {
+    size_t held = meter ? atomic_fetch_add(&meter->held, bytes) + bytes : 0;
+    return !meter || held <= atomic_load(&meter->granted) || meter->extend(meter, held);
+}
+
 static ArenaBlock *block_new(size_t size) {
-    size_t held = meter ? atomic_fetch_add(&meter->held, size) + size : 0;
-    bool granted = !meter || held <= atomic_load(&meter->granted) || meter->extend(meter, held);
-    ArenaBlock *block = granted ? malloc(sizeof *block + size) : NULL;
+    ArenaBlock *block = arena_meter_charge(size) ? malloc(sizeof *block + size) : NULL;
     if (block) {
         *block = (ArenaBlock){.size = size, .payer = meter ? meter->id : 0};
         ASAN_POISON_MEMORY_REGION(block->bytes, size);

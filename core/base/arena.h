@@ -46,3 +46,6 @@ typedef struct ArenaMeter {
 /* The calling thread's meter, which is at first NULL. Swapping returns the one before. */
 ArenaMeter *arena_meter(void);
 ArenaMeter *arena_meter_swap(ArenaMeter *next);
+
+/* Counts memory outside any arena, for as long as the meter lasts. False is a failed allocation. */
+bool arena_meter_charge(size_t bytes);

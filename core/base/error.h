@@ -8,6 +8,7 @@
     X(LIMIT, "limit")         /* right, but past a stated limit */                                 \
     X(NOT_FOUND, "not_found")                                                                      \
     X(CONFLICT, "conflict")                                                                        \
+    X(PRECONDITION, "precondition")                                                                \
     X(UNAUTHORIZED, "unauthorized")                                                                \
     X(FORBIDDEN, "forbidden")                                                                      \
     X(WRONG_METHOD, "wrong_method")                                                                \

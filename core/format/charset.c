@@ -20,10 +20,11 @@ static Status check_not_utf8(Task *task, Transcoder *transcoder, Bytes piece) {
     const uint8_t *fault = u8_check(at, (size_t)(end - at));
     if (fault && (fault == at || end - fault >= LONGEST_CHARACTER))
         return STATUS_OK;
-    return FAIL(task, INVALID,
-                "The dataset was created with charset=%s, but this text looks like UTF-8. Say "
-                "which it is, with ?charset=utf-8 or ?charset=%s.",
-                transcoder->charset, transcoder->charset);
+    return FAIL(
+        task, INVALID,
+        "The dataset or the Content-Type has charset=%s, but this text looks like UTF-8. Say "
+        "which it is, with ?charset=utf-8 or ?charset=%s.",
+        transcoder->charset, transcoder->charset);
 }
 
 static Status refuse(Task *task, const Transcoder *transcoder) {

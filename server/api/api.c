@@ -1,10 +1,10 @@
 #include "server/api/api.h"
 
 #include <inttypes.h>
+#include <sodium.h>
 #include <stdio.h>
 
-#include "server/api/body.h"
-#include "server/api/frame.h"
+#include "server/api/admission.h"
 #include "server/base/clock.h"
 
 /* Quick threads mostly wait for a commit, and the more that wait, the more share it. */
@@ -13,70 +13,6 @@ static const PoolOptions lane_options[LANE_LOOP] = {
     [LANE_SLOW] = {.threads = 16, .queue_limit = LIMIT_QUEUED_WORK, .yields = true},
     [LANE_TRANSFER] = {.threads = 64, .queue_limit = LIMIT_QUEUED_WORK, .yields = true},
 };
-
-static Status add_standard_headers(Task *task, Visit *visit) {
-    TRY(exchange_add_header(task, visit->exchange, "X-Request-Id", visit->id));
-    TRY(exchange_add_header(task, visit->exchange, "X-Content-Type-Options", "nosniff"));
-    return exchange_add_header(task, visit->exchange, "Cache-Control", "no-store");
-}
-
-static Status authorise(Task *task, Visit *visit) {
-    const Token *token;
-    TRY(access_check_token(task, visit->api->access, &visit->exchange->request, &token));
-    if (!token)
-        return STATUS_OK;
-    TRY(string_copy(task, bytes_of(token->name), &visit->actor));
-    if (token->read_only && visit->match.route && visit->match.route->write)
-        return FAIL(task, FORBIDDEN, "The token \"%s\" may only read.", token->name);
-    return STATUS_OK;
-}
-
-static Status admit_body(Task *task, const Route *route, Exchange *exchange) {
-    exchange->body_limit = body_limit(route);
-    exchange->streams_body = route->body == BODY_STREAMED;
-    const char *length = request_header(&exchange->request, "Content-Length");
-    if (length && strtoull(length, NULL, 10) > exchange->body_limit)
-        return exchange_refuse_size(task, exchange);
-    return STATUS_OK;
-}
-
-static Status read_time_limit(Task *task, Visit *visit) {
-    const Field *field = fields_find(&visit->exchange->request.parameters, "time_limit");
-    if (!field || !route_may_be_slow(visit->match.route))
-        return STATUS_OK;
-    const char *text;
-    char *end;
-    TRY(url_decode(task, bytes_of(field->value), &text));
-    visit->time_limit = strtod(text, &end);
-    if (*end || !(visit->time_limit > 0))
-        return FAIL(task, INVALID, "?time_limit= must be seconds above 0, not \"%s\".", text);
-    return STATUS_OK;
-}
-
-static bool is_preflight(const Request *request) {
-    return strcmp(request->method, "OPTIONS") == 0 && request_header(request, "Origin");
-}
-
-static Status admit(Task *task, Visit *visit) {
-    Exchange *exchange = visit->exchange;
-    TRY(add_standard_headers(task, visit));
-    TRY(access_check_site(task, visit->api->access, exchange));
-    if (is_preflight(&exchange->request)) {
-        TRY(access_allow_preflight(task, exchange));
-        return exchange_send(task, exchange, 204, bytes_of(""), REPLY_COMPLETE);
-    }
-    Status matched = routes_match(task, &exchange->request, &visit->match);
-    if (matched != STATUS_OK || !visit->match.route->open)
-        TRY(authorise(task, visit));
-    TRY(matched);
-    if (visit->match.route->lane != LANE_LOOP &&
-        http_open_exchanges(exchange->http) > LIMIT_OPEN_REQUESTS)
-        return FAIL(task, UNAVAILABLE,
-                    "The limit of %d open requests and event streams is reached. Try again later.",
-                    LIMIT_OPEN_REQUESTS);
-    TRY(read_time_limit(task, visit));
-    return admit_body(task, visit->match.route, exchange);
-}
 
 static void take_turn(void *context) {
     Visit *visit = context;
@@ -97,7 +33,7 @@ static void on_begin(void *context, Exchange *exchange) {
     snprintf(visit->id, sizeof visit->id, "%016" PRIx64, api->next_request++);
     exchange->context = visit;
     Error error;
-    Status status = admit(&(Task){.arena = &exchange->arena, .error = &error}, visit);
+    Status status = visit_admit(&(Task){.arena = &exchange->arena, .error = &error}, visit);
     if (status != STATUS_OK)
         visit_refuse(visit, status, &error);
 }

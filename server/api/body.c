@@ -11,10 +11,27 @@ enum {
     GREATEST_INFLATION = 400,
 };
 
-size_t body_limit(const Route *route) {
+static size_t body_limit(const Route *route) {
     if (route->body == BODY_NONE)
         return route->schema ? LIMIT_JSON_BODY : LIMIT_UNUSED_BODY;
     return route->body == BODY_FILE ? LIMIT_FILE_BODY : LIMIT_STREAMED_BODY;
+}
+
+static bool is_gzip(const char *encoding) {
+    return encoding && (strcasecmp(encoding, "gzip") == 0 || strcasecmp(encoding, "x-gzip") == 0);
+}
+
+Status body_admit(Task *task, const Route *route, Exchange *exchange) {
+    exchange->body_limit = body_limit(route);
+    exchange->streams_body = route->body == BODY_STREAMED;
+    if (request_length(&exchange->request) > exchange->body_limit)
+        return exchange_refuse_size(task, exchange);
+    const char *encoding = request_header(&exchange->request, "Content-Encoding");
+    if (!encoding || !*encoding || strcasecmp(encoding, "identity") == 0 || is_gzip(encoding) ||
+        exchange->body_limit == LIMIT_UNUSED_BODY)
+        return STATUS_OK;
+    TRY(exchange_add_header(task, exchange, "Accept-Encoding", "gzip"));
+    return FAIL(task, UNSUPPORTED, "The only Content-Encoding known here is gzip.");
 }
 
 static Status check_inflation(Task *task, const Body *body) {
@@ -114,12 +131,9 @@ static void begin_digest(Body *body) {
 }
 
 static Status begin_inflating(Task *task, Body *body) {
-    const char *encoding = call_header(body->call, "Content-Encoding");
-    if (!encoding || strcasecmp(encoding, "identity") == 0 ||
+    if (!is_gzip(call_header(body->call, "Content-Encoding")) ||
         body_limit(body->call->route) == LIMIT_UNUSED_BODY)
         return STATUS_OK;
-    if (strcasecmp(encoding, "gzip") != 0)
-        return FAIL(task, UNSUPPORTED, "The only Content-Encoding known here is gzip.");
     if (inflateInit2(&body->gzip, GZIP_ONLY) != Z_OK)
         return FAIL_NO_MEMORY(task);
     ALLOC_RAW(task, body->inflated, INFLATED_PIECE);

@@ -17,7 +17,8 @@ typedef struct Body {
     bool ended;
 } Body;
 
-size_t body_limit(const Route *route);
+/* On the loop: sets how the exchange takes the body, or refuses the size or coding in its head. */
+Status body_admit(Task *task, const Route *route, struct Exchange *exchange);
 
 /* Makes it the call's reader. Unless the route streams, reads all of it into call->bytes,
  * which then last as long as the exchange. */

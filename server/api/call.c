@@ -24,7 +24,7 @@ const char *call_header(const Call *call, const char *name) {
 
 bool call_is_job(const Call *call) {
     return route_may_be_slow(call->route) && call->route->body != BODY_STREAMED &&
-           words_contain(call_header(call, "Prefer"), ", ;", "respond-async");
+           request_prefers(call->request, "respond-async");
 }
 
 Status call_defer(Call *call) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/api/json.h"
-#include "server/http/request.h"
+#include "server/http/fields.h"
 #include "server/service/service.h"
 
 typedef struct Call Call;

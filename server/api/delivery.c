@@ -46,12 +46,12 @@ static Status read_options(Call *call, Options *options) {
 }
 
 static bool is_json(const Call *call, const Window *window) {
-    const char *type = call_header(call, "Content-Type");
-    if (type && (strcasestr(type, "csv") || strcasestr(type, "tab-separated")))
+    if (request_type_holds(call->request, "csv") ||
+        request_type_holds(call->request, "tab-separated"))
         return false;
     const char *start = window_rest(window).data;
     start += strspn(start, " \t\r\n");
-    return (type && strcasestr(type, "json")) || *start == '{' || *start == '[';
+    return request_type_holds(call->request, "json") || *start == '{' || *start == '[';
 }
 
 /* JSON and comma-separated files, the export among them, write 1.234 for a little over one. */
@@ -84,6 +84,7 @@ Status delivery_read(Call *call, Dialect inherited, json_t **variables, Delivery
     SCOPED_TRANSCODER transcoder = {0};
     Window raw, window;
     TRY(read_options(call, &options));
+    TRY(request_charset(call->task, call->request, &inherited.charset));
     TRY(open_text(call, inherited.charset, &transcoder, &raw, &window));
     TRY(foreign_file_refuse(call->task, window_rest(&window)));
     if (is_json(call, &window)) {

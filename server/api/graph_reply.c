@@ -1,7 +1,5 @@
 #include "server/api/graph_reply.h"
 
-#include <stdlib.h>
-
 #include "core/format/dot.h"
 #include "core/format/edge_csv.h"
 #include "core/format/model_string.h"
@@ -19,29 +17,13 @@ static const GraphFormat formats[] = {
     {"svg", "image/svg+xml", svg_write},
 };
 
-static bool names_type(const char *range, const char *content_type) {
-    size_t size = strcspn(content_type, ";");
-    return strcspn(range, " ;,") == size && strncasecmp(range, content_type, size) == 0;
-}
-
-static double quality_of(const char *range) {
-    const char *found = memmem(range, strcspn(range, ","), "q=", 2);
-    return found ? strtod(found + 2, NULL) : 1;
-}
-
-/* The known type of highest quality, the earliest on a tie. Wildcards stand for JSON. */
-static const GraphFormat *accepted(const char *range) {
+/* NULL is JSON, which wins a tie. */
+static const GraphFormat *accepted(const Request *request) {
     const GraphFormat *best = NULL;
-    for (double best_quality = 0; *(range += strspn(range, " ,")); range += strcspn(range, ",")) {
-        const GraphFormat *format = NULL;
-        for (size_t i = 0; i < COUNT_OF(formats); i++)
-            format = names_type(range, formats[i].content_type) ? &formats[i] : format;
-        bool known = format || names_type(range, JSON_TYPE) || names_type(range, "*/*");
-        if (known && quality_of(range) > best_quality) {
-            best_quality = quality_of(range);
-            best = format;
-        }
-    }
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (request_accepts(request, formats[i].content_type) >
+            request_accepts(request, best ? best->content_type : JSON_TYPE))
+            best = &formats[i];
     return best;
 }
 
@@ -56,8 +38,8 @@ static Status find_format(Task *task, const char *name, const GraphFormat **form
 }
 
 Status graph_format_choose(Call *call, const GraphFormat **format) {
-    const char *name = call_parameter(call, "format"), *accept = call_header(call, "Accept");
-    *format = !name && accept ? accepted(accept) : NULL;
+    const char *name = call_parameter(call, "format");
+    *format = name ? NULL : accepted(call->request);
     if (name)
         TRY(find_format(call->task, name, format));
     bool drawn = *format && (*format)->write == svg_write;

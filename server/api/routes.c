@@ -27,6 +27,11 @@ static bool path_matches(const char *pattern, const char *path, Bytes segments[2
     return *path == '\0';
 }
 
+static void allow(Match *match, const char *method) {
+    size_t used = strlen(match->methods);
+    snprintf(match->methods + used, sizeof match->methods - used, "%s%s", used ? ", " : "", method);
+}
+
 Status routes_match(Task *task, const Request *request, Match *match) {
     *match = (Match){0};
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
@@ -38,13 +43,13 @@ Status routes_match(Task *task, const Request *request, Match *match) {
                 match->route = route;
                 return STATUS_OK;
             }
-            size_t used = strlen(match->methods);
-            snprintf(match->methods + used, sizeof match->methods - used, "%s%s", used ? ", " : "",
-                     strcmp(route->method, "GET") == 0 ? "GET, HEAD" : route->method);
+            allow(match, strcmp(route->method, "GET") == 0 ? "GET, HEAD" : route->method);
         }
-    if (match->methods[0])
+    if (match->methods[0]) {
+        allow(match, "OPTIONS");
         return FAIL(task, WRONG_METHOD, "%s takes %s, not %s.", request->path, match->methods,
                     request->method);
+    }
     return FAIL(task, NOT_FOUND, "There is no route %s. /openapi.yaml lists them.", request->path);
 }
 

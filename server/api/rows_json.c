@@ -297,8 +297,8 @@ static Status read_field(Reader *reader) {
 
 /* NDJSON has a whole object on its first line, and another on a later one. */
 static bool is_ndjson(const Reader *reader) {
-    const char *type = call_header(reader->call, "Content-Type");
-    if (type && (strcasestr(type, "ndjson") || strcasestr(type, "jsonl")))
+    const Request *request = reader->call->request;
+    if (request_type_holds(request, "ndjson") || request_type_holds(request, "jsonl"))
         return true;
     const char *stop = reader->at + strcspn(reader->at, "\r\n");
     Bytes first = spelling_trim((Bytes){reader->at, (size_t)(stop - reader->at)});

@@ -2,55 +2,21 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistr.h>
 
-#include "server/base/embedded.h"
-
-#define FOLDER "schema/"
+#include "server/api/schema_rules.h"
 
 struct Schemas {
     Arena arena;
-    json_t *files;
+    Properties definitions;
 };
-
-static json_t *resolve(json_t *files, json_t *file, const char *reference) {
-    size_t length = strcspn(reference, "#");
-    json_t *target = length ? json_object_getn(files, reference, length) : file;
-    for (const char *at = strchr(reference + length, '/'); at; at = strchr(at + 1, '/'))
-        target = json_object_getn(target, at + 1, strcspn(at + 1, "/"));
-    return target;
-}
-
-/* Puts each reference's target beside it, under a key that no schema has. */
-static Status link_references(Task *task, json_t *files, json_t *file, json_t *node) {
-    for (size_t i = 0; i < json_array_size(node); i++)
-        TRY(link_references(task, files, file, json_array_get(node, i)));
-    for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at))
-        TRY(link_references(task, files, file, json_object_iter_value(at)));
-    const char *reference = json_member_string(node, "$ref");
-    if (reference && json_object_set(node, "$target", resolve(files, file, reference)) != 0)
-        return FAIL(task, INTERNAL, "The schema reference %s leads nowhere.", reference);
-    return STATUS_OK;
-}
-
-static Status load_files(Task *task, json_t *files) {
-    for (const EmbeddedFile *file = embedded_files; file->path; file++) {
-        json_t *parsed;
-        if (strncmp(file->path, FOLDER, strlen(FOLDER)) != 0)
-            continue;
-        TRY(json_parse(task, (Bytes){file->data, file->size}, &parsed));
-        json_object_set_new(files, file->path + strlen(FOLDER), parsed);
-    }
-    for (void *at = json_object_iter(files); at; at = json_object_iter_next(files, at))
-        TRY(link_references(task, files, json_object_iter_value(at), json_object_iter_value(at)));
-    return STATUS_OK;
-}
 
 Status schemas_load(Task *task, Schemas **schemas) {
     NEED(task, *schemas = calloc(1, sizeof **schemas));
     JsonScope scope;
     json_scope_open(&scope);
-    (*schemas)->files = json_object();
-    Status status = load_files(task, (*schemas)->files);
+    Task lasting = task_using(task, &scope.arena);
+    Status status = rules_compile(&lasting, &(*schemas)->definitions);
     (*schemas)->arena = scope.arena;
     scope.arena = (Arena){0};
     json_scope_close(&scope);
@@ -82,63 +48,40 @@ static void prefix_place(Error *error, const Place *place) {
 #define FAIL_AT(task, status, place, ...)                                                          \
     (error_set((task)->error, " " __VA_ARGS__), prefix_place((task)->error, place), STATUS_##status)
 
-static bool has_type(const json_t *value, const char *type) {
-    switch (json_typeof(value)) {
-    case JSON_OBJECT:
-        return strcmp(type, "object") == 0;
-    case JSON_ARRAY:
-        return strcmp(type, "array") == 0;
-    case JSON_STRING:
-        return strcmp(type, "string") == 0;
-    case JSON_NULL:
-        return strcmp(type, "null") == 0;
-    case JSON_TRUE:
-    case JSON_FALSE:
-        return strcmp(type, "boolean") == 0;
-    default:
-        break;
-    }
-    double number = json_number_value(value);
-    bool whole = json_is_integer(value) || (number == floor(number) && fabs(number) < 0x1p63);
-    return strcmp(type, "number") == 0 || (whole && strcmp(type, "integer") == 0);
+static unsigned type_of(const json_t *value) {
+    static const unsigned types[] = {
+        [JSON_OBJECT] = TYPE_OBJECT,   [JSON_ARRAY] = TYPE_ARRAY, [JSON_STRING] = TYPE_STRING,
+        [JSON_INTEGER] = TYPE_INTEGER, [JSON_REAL] = TYPE_NUMBER, [JSON_TRUE] = TYPE_BOOLEAN,
+        [JSON_FALSE] = TYPE_BOOLEAN,   [JSON_NULL] = TYPE_NULL};
+    if (!json_is_real(value))
+        return types[json_typeof(value)];
+    double number = json_real_value(value);
+    return number == floor(number) && fabs(number) < 0x1p63 ? TYPE_INTEGER : TYPE_NUMBER;
 }
 
-/* Whether the value is of a type that the schema could accept. Adds those types to `expected`. */
-static bool fits_type(const json_t *schema, const json_t *value, json_t *expected) {
-    json_t *type = json_object_get(schema, "type"), *branches = json_object_get(schema, "anyOf");
-    json_t *target = json_object_get(schema, "$target");
-    if (!type && !branches)
-        return !target || fits_type(target, value, expected);
-    for (size_t i = 0; !type && i < json_array_size(branches); i++)
-        if (fits_type(json_array_get(branches, i), value, expected))
-            return true;
-    for (size_t i = 0; i < (json_is_string(type) ? 1 : json_array_size(type)); i++) {
-        const char *name = json_string_value(json_is_string(type) ? type : json_array_get(type, i));
-        if (has_type(value, name))
-            return true;
-        if (expected)
-            json_object_set_new(expected, name, json_null());
+static Status fail_type(Task *task, unsigned types, const Place *place) {
+    static const char *const names[] = {SCHEMA_TYPES};
+    Text list = {0};
+    if (types & TYPE_NUMBER)
+        types &= ~(unsigned)TYPE_INTEGER;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *article = 1U << i == TYPE_NULL ? "" : strchr("aio", *names[i]) ? "an " : "a ";
+        if (types >> i & 1)
+            TRY(text_printf(task, &list, "%s%s%s", list.count ? " or " : "", article, names[i]));
     }
-    return false;
+    return FAIL_AT(task, INVALID, place, "must be %s.", types ? list.items : "left out");
 }
 
-static Status fail_type(Task *task, const json_t *schema, const json_t *value, const Place *place) {
-    json_t *expected = json_object();
-    Text types = {0};
-    fits_type(schema, value, expected);
-    TRY(text_append(task, &types, bytes_of("")));
-    for (void *at = json_object_iter(expected); at; at = json_object_iter_next(expected, at)) {
-        const char *name = json_object_iter_key(at);
-        const char *article = strcmp(name, "null") == 0 ? "" : strchr("aio", *name) ? "an " : "a ";
-        TRY(text_printf(task, &types, "%s%s%s", types.count ? " or " : "", article, name));
-    }
-    return FAIL_AT(task, INVALID, place, "must be %s.", types.items);
+/* To jansson, 1 and 1.0 differ. */
+static bool is_same(const json_t *a, const json_t *b) {
+    return json_is_number(a) && json_is_number(b) ? json_number_value(a) == json_number_value(b)
+                                                  : json_equal(a, b);
 }
 
 static Status check_choice(Task *task, const json_t *choices, const json_t *value,
                            const Place *place) {
     for (size_t i = 0; i < json_array_size(choices); i++)
-        if (json_equal(json_array_get(choices, i), value))
+        if (is_same(json_array_get(choices, i), value))
             return STATUS_OK;
     Text list = {0}, given = {0};
     TRY(json_print(task, choices, &list));
@@ -146,121 +89,121 @@ static Status check_choice(Task *task, const json_t *choices, const json_t *valu
     return FAIL_AT(task, INVALID, place, "must be one of %s, not %s.", list.items, given.items);
 }
 
-static Status check_number(Task *task, const json_t *schema, double number, const Place *place) {
-    static const struct {
-        const char *keyword, *words;
-        double sign;
-        bool strict;
-    } bounds[] = {{"minimum", "at least", 1, false},
-                  {"exclusiveMinimum", "above", 1, true},
-                  {"maximum", "at most", -1, false},
-                  {"exclusiveMaximum", "below", -1, true}};
-    for (size_t i = 0; i < COUNT_OF(bounds); i++) {
-        double bound = json_member_number(schema, bounds[i].keyword, NAN);
-        double margin = bounds[i].sign * (number - bound);
-        if (margin < 0 || (bounds[i].strict && margin == 0))
+static Status check_number(Task *task, const Rule *rule, double number, const Place *place) {
+    const struct {
+        bool holds;
+        const char *words;
+        double bound;
+    } bounds[] = {{number >= rule->closed.least, "at least", rule->closed.least},
+                  {number > rule->open.least, "above", rule->open.least},
+                  {number <= rule->closed.most, "at most", rule->closed.most},
+                  {number < rule->open.most, "below", rule->open.most}};
+    for (size_t i = 0; i < COUNT_OF(bounds); i++)
+        if (!bounds[i].holds)
             return FAIL_AT(task, INVALID, place, "must be %s %.15g, not %.15g.", bounds[i].words,
-                           bound, number);
-    }
+                           bounds[i].bound, number);
     return STATUS_OK;
 }
 
-static Status check_size(Task *task, const json_t *schema, bool is_string, size_t size,
+static Status check_size(Task *task, Range range, size_t size, const char *unit,
                          const Place *place) {
-    const char *unit = is_string ? "bytes" : "items";
-    double least = json_member_number(schema, is_string ? "minLength" : "minItems", 0);
-    double most = json_member_number(schema, is_string ? "maxLength" : "maxItems", INFINITY);
-    if ((double)size < least && least == 1)
+    if ((double)size < range.least && range.least == 1)
         return FAIL_AT(task, INVALID, place, "must not be empty.");
-    if (least == most && (double)size != most)
-        return FAIL_AT(task, INVALID, place, "must have %.0f %s, not %zu.", most, unit, size);
-    if ((double)size < least)
-        return FAIL_AT(task, INVALID, place, "needs %.0f %s or more, not %zu.", least, unit, size);
-    if ((double)size > most)
-        return FAIL_AT(task, LIMIT, place, "has %zu %s, and the limit is %.0f.", size, unit, most);
+    if (range.least == range.most && (double)size != range.most)
+        return FAIL_AT(task, INVALID, place, "must have %.0f %s, not %zu.", range.most, unit, size);
+    if ((double)size < range.least)
+        return FAIL_AT(task, INVALID, place, "needs %.0f %s or more, not %zu.", range.least, unit,
+                       size);
+    if ((double)size > range.most)
+        return FAIL_AT(task, LIMIT, place, "has %zu %s, and the limit is %.0f.", size, unit,
+                       range.most);
     return STATUS_OK;
 }
 
-static Status check(Task *task, const json_t *schema, json_t *value, const Place *place);
+static Status check_string(Task *task, const Rule *rule, const json_t *string, const Place *place) {
+    size_t size = json_string_length(string);
+    if (rule->length.least > 1 || (double)size > rule->length.most)
+        size = u8_mbsnlen((const uint8_t *)json_string_value(string), size);
+    return check_size(task, rule->length, size, "characters", place);
+}
 
-static Status fail_unknown(Task *task, json_t *properties, const Place *place) {
+static Status check(Task *task, const Rule *rule, json_t *value, const Place *place);
+
+static Status fail_unknown(Task *task, const Properties *properties, const Place *place) {
     Text known = {0};
-    for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at))
-        TRY(text_printf(task, &known, "%s%s", known.count ? ", " : "", json_object_iter_key(at)));
+    for (size_t i = 0; i < properties->count; i++)
+        TRY(text_printf(task, &known, "%s%s", i ? ", " : "", properties->items[i].name));
     return FAIL_AT(task, INVALID, place, "is not a known field. The fields are: %s.",
                    known.count ? known.items : "none");
 }
 
-static void fill_defaults(json_t *properties, json_t *object) {
-    for (void *at = json_object_iter(properties); at; at = json_object_iter_next(properties, at)) {
-        json_t *schema = json_object_iter_value(at);
-        while (schema && !json_object_get(schema, "default"))
-            schema = json_object_get(schema, "$target");
-        const char *key = json_object_iter_key(at);
-        if (schema && !json_object_get(object, key))
-            json_object_set_new(object, key, json_deep_copy(json_object_get(schema, "default")));
+static void fill_defaults(const Properties *properties, json_t *object) {
+    for (size_t i = 0; i < properties->count; i++) {
+        const Property *property = &properties->items[i];
+        if (property->rule->preset && !json_object_get(object, property->name))
+            json_object_set_new(object, property->name, json_deep_copy(property->rule->preset));
     }
 }
 
-static Status check_object(Task *task, const json_t *schema, json_t *object, const Place *place) {
-    json_t *properties = json_object_get(schema, "properties");
-    const json_t *others = json_object_get(schema, "additionalProperties");
+static Status check_object(Task *task, const Rule *rule, json_t *object, const Place *place) {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         Place member = {place, json_object_iter_key(at)};
-        const json_t *own = json_object_get(properties, member.key);
-        if (!own && json_is_false(others))
-            return fail_unknown(task, properties, &member);
-        TRY(check(task, own ? own : others, json_object_iter_value(at), &member));
+        const Rule *own = rules_find(&rule->properties, member.key);
+        if (!own && rule->others && !rule->others->types)
+            return fail_unknown(task, &rule->properties, &member);
+        TRY(check(task, own ? own : rule->others, json_object_iter_value(at), &member));
     }
-    const json_t *required = json_object_get(schema, "required");
-    for (size_t i = 0; i < json_array_size(required); i++) {
-        Place member = {place, json_string_value(json_array_get(required, i))};
+    for (size_t i = 0; i < json_array_size(rule->required); i++) {
+        Place member = {place, json_string_value(json_array_get(rule->required, i))};
         if (!json_object_get(object, member.key))
             return FAIL_AT(task, INVALID, &member, "is required.");
     }
-    fill_defaults(properties, object);
+    fill_defaults(&rule->properties, object);
     return STATUS_OK;
 }
 
-static Status check_array(Task *task, const json_t *schema, json_t *array, const Place *place) {
-    TRY(check_size(task, schema, false, json_array_size(array), place));
-    const json_t *items = json_object_get(schema, "items");
-    for (size_t i = 0; items && i < json_array_size(array); i++)
-        TRY(check(task, items, json_array_get(array, i), &(Place){place, .index = i}));
+static Status check_array(Task *task, const Rule *rule, json_t *array, const Place *place) {
+    size_t count = json_array_size(array);
+    TRY(check_size(task, rule->count, count, "items", place));
+    for (size_t i = 0; rule->items && i < count; i++)
+        TRY(check(task, rule->items, json_array_get(array, i), &(Place){place, .index = i}));
     return STATUS_OK;
 }
 
-/* Branches differ by type, so the first that fits is the one that was meant. */
-static Status check_branches(Task *task, const json_t *branches, json_t *value,
-                             const Place *place) {
-    for (size_t i = 0; i < json_array_size(branches); i++)
-        if (fits_type(json_array_get(branches, i), value, NULL))
-            return check(task, json_array_get(branches, i), value, place);
-    return STATUS_OK;
+/* If none holds, the fault is that of the last one of the value's type. */
+static Status check_branches(Task *task, const Rule *rule, json_t *value, const Place *place) {
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < rule->branch_count; i++)
+        if (rule->branches[i]->types & type_of(value) &&
+            (status = check(task, rule->branches[i], value, place)) == STATUS_OK)
+            break;
+    return status;
 }
 
-static Status check(Task *task, const json_t *schema, json_t *value, const Place *place) {
-    if (!json_is_object(schema))
+static Status check(Task *task, const Rule *rule, json_t *value, const Place *place) {
+    if (!rule)
         return STATUS_OK;
-    if (!fits_type(schema, value, NULL))
-        return fail_type(task, schema, value, place);
-    TRY(check(task, json_object_get(schema, "$target"), value, place));
-    TRY(check_branches(task, json_object_get(schema, "anyOf"), value, place));
-    if (json_object_get(schema, "enum"))
-        return check_choice(task, json_object_get(schema, "enum"), value, place);
+    if (rule->unchecked)
+        return FAIL(task, INTERNAL, "A request's schema may not use \"%s\".", rule->unchecked);
+    if (!(rule->types & type_of(value)))
+        return fail_type(task, rule->types, place);
+    TRY(check(task, rule->target, value, place));
+    TRY(check_branches(task, rule, value, place));
+    if (rule->choices)
+        TRY(check_choice(task, rule->choices, value, place));
     if (json_is_number(value))
-        return check_number(task, schema, json_number_value(value), place);
+        return check_number(task, rule, json_number_value(value), place);
     if (json_is_string(value))
-        return check_size(task, schema, true, json_string_length(value), place);
+        return check_string(task, rule, value, place);
     if (json_is_array(value))
-        return check_array(task, schema, value, place);
-    return json_is_object(value) ? check_object(task, schema, value, place) : STATUS_OK;
+        return check_array(task, rule, value, place);
+    return json_is_object(value) ? check_object(task, rule, value, place) : STATUS_OK;
 }
 
 Status schemas_validate(Task *task, const Schemas *schemas, const char *reference, json_t *value) {
-    const json_t *schema = resolve(schemas->files, NULL, reference);
-    if (!schema)
+    const Rule *rule = rules_find(&schemas->definitions, reference);
+    if (!rule)
         return FAIL(task, INTERNAL, "There is no schema %s.", reference);
-    TRY(check(task, schema, value, NULL));
+    TRY(check(task, rule, value, NULL));
     return json_check_memory(task);
 }

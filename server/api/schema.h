@@ -1,12 +1,13 @@
 /* Requests are checked against the same JSON Schemas that openapi.yaml publishes, so the two cannot
- * drift apart. Only the keywords that schema/ uses for requests are known here. */
+ * drift apart. Only the keywords that schema/ uses for requests are known here, and
+ * any other fails each request that reaches it. */
 #pragma once
 
 #include "server/api/json.h"
 
 typedef struct Schemas Schemas;
 
-/* Parses the embedded schemas and follows their references. After that any thread may use them. */
+/* Compiles the embedded schemas. After that any thread may use them. */
 Status schemas_load(Task *task, Schemas **schemas);
 void schemas_free(Schemas *schemas);
 

@@ -8,6 +8,8 @@
 
 #define POLL_SECONDS 0.02
 
+static _Atomic uint64_t last_id;
+
 void budget_init(Budget *budget, size_t memory_limit) {
     *budget = (Budget){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
                        memory_limit ? MAX(memory_limit, LIMIT_WORK_LEAST) : SIZE_MAX / 2};
@@ -50,8 +52,7 @@ static bool extend(ArenaMeter *meter, size_t held) {
 
 void account_open(Account *account, Budget *budget, bool (*insists)(const void *context),
                   const void *context) {
-    static atomic_uint_least64_t opened;
-    *account = (Account){{++opened, extend, .granted = LIMIT_WORK_UNCOUNTED},
+    *account = (Account){{++last_id, extend, .granted = LIMIT_WORK_UNCOUNTED},
                          .budget = budget,
                          .insists = insists,
                          .context = context};
@@ -85,6 +86,8 @@ Status account_await_room(Task *task, Account *account) {
     /* The work had not finished growing. With this much more, it starts again only a few times. */
     size_t debt = MIN(2 * account->refused, (account->refused + budget->limit + 1) / 2);
     account->refused = 0;
+    account->meter.id = ++last_id; /* what the attempt left behind is no longer its own */
+    account->meter.held = 0;
     SCOPED_LOCK(&budget->mutex);
     for (set_debt(account, 0); !has_room(account, debt);) {
         TRY(task_poll(task));

@@ -9,8 +9,7 @@ static void digest_token(const char *secret, uint8_t digest[32]) {
 }
 
 static bool is_plain_name(const char *name) {
-    return name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-                             "0123456789._@-")] == '\0';
+    return name[strspn(name, LETTERS_AND_DIGITS "._@-")] == '\0';
 }
 
 static Status parse_line(Task *task, char *line, unsigned number, Tokens *tokens) {
@@ -75,7 +74,7 @@ static bool is_own_origin(const char *origin, const char *host) {
 }
 
 Status access_check_site(Task *task, const Access *access, Exchange *exchange) {
-    const char *host = request_header(&exchange->request, "Host");
+    const char *host = exchange->request.host;
     const char *origin = request_header(&exchange->request, "Origin");
     if (!access->tokens.list.count && host && !names_loopback(host))
         return FAIL(task, FORBIDDEN,
@@ -114,8 +113,9 @@ Status access_check_token(Task *task, const Access *access, const Request *reque
 Status access_allow_preflight(Task *task, Exchange *exchange) {
     TRY(exchange_add_header(task, exchange, "Access-Control-Allow-Methods",
                             "GET, POST, PUT, PATCH, DELETE"));
-    TRY(exchange_add_header(task, exchange, "Access-Control-Allow-Headers",
-                            "Accept, Authorization, Content-Encoding, Content-Type, "
-                            "Idempotency-Key, Last-Event-ID, Prefer"));
+    /* A page that may call at all may send any header, such as those that tracing libraries add. */
+    const char *wanted = request_header(&exchange->request, "Access-Control-Request-Headers");
+    if (wanted && *wanted)
+        TRY(exchange_add_header(task, exchange, "Access-Control-Allow-Headers", wanted));
     return exchange_add_header(task, exchange, "Access-Control-Max-Age", "600");
 }

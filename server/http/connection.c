@@ -6,6 +6,7 @@
 #include "core/base/clock.h"
 #include "server/base/limits.h"
 #include "server/base/scoped.h"
+#include "server/http/head.h"
 
 enum {
     STREAM_PIECE = 256 << 10, /* a streamed body this large is worth a worker */
@@ -13,63 +14,11 @@ enum {
     DOWNLOAD_BLOCK = 128 << 10,
     EVENT_BLOCK = 8 << 10,
     HEARTBEAT_SECONDS = 15,
-    JOINED_AT_MOST = 256, /* bytes of a repeated header, each repeat of which is a new copy */
 };
 
 /* Closing on a client that is still sending can lose it the reply, so a refused body is read to
  * its end, up to this size. */
 #define DRAINED_AT_MOST (256 * MEBIBYTE)
-
-typedef struct {
-    Task task;
-    Request *request;
-    Status status;
-} Copier;
-
-static Status copy_field(Task *task, FieldList *list, const char *name, Bytes value) {
-    Field field;
-    TRY(string_copy(task, bytes_of(name), &field.name));
-    TRY(string_copy(task, value, &field.value));
-    PUSH(task, list, field);
-    return STATUS_OK;
-}
-
-/* In HTTP a value has no white space at its end, and a repeated header is one list. Neither holds
- * for what libmicrohttpd gives. */
-static Status copy_header(Task *task, FieldList *headers, const char *name, Bytes value) {
-    while (value.size && strchr(" \t", value.data[value.size - 1]))
-        value.size--;
-    Field *earlier = fields_find(headers, name);
-    if (!earlier)
-        return copy_field(task, headers, name, value);
-    if (strlen(earlier->value) > JOINED_AT_MOST)
-        return STATUS_OK;
-    Text joined = {0};
-    TRY(text_printf(task, &joined, "%s, %.*s", earlier->value, (int)value.size, value.data));
-    earlier->value = joined.items;
-    return STATUS_OK;
-}
-
-static enum MHD_Result copy_value(void *context, enum MHD_ValueKind kind, const char *name,
-                                  const char *value) {
-    Copier *copier = context;
-    Request *request = copier->request;
-    Bytes text = bytes_of(value ? value : "");
-    copier->status = kind == MHD_HEADER_KIND
-                         ? copy_header(&copier->task, &request->headers, name, text)
-                         : copy_field(&copier->task, &request->parameters, name, text);
-    return copier->status == STATUS_OK ? MHD_YES : MHD_NO;
-}
-
-static Status copy_head(Exchange *exchange, const char *method, const char *path) {
-    Error ignored;
-    Copier copier = {{.arena = &exchange->arena, .error = &ignored}, &exchange->request};
-    TRY(string_copy(&copier.task, bytes_of(method), &exchange->request.method));
-    TRY(string_copy(&copier.task, bytes_of(path), &exchange->request.path));
-    MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND | MHD_GET_ARGUMENT_KIND,
-                              copy_value, &copier);
-    return copier.status;
-}
 
 /* The chunks that libmicrohttpd has read still come after this, and suspending twice would break
  * its lists. */
@@ -109,11 +58,22 @@ static ssize_t read_reply(void *context, uint64_t position, char *buffer, size_t
     return (ssize_t)size;
 }
 
+static void release_blob(void *blob) {
+    blob_release(blob);
+}
+
+static struct MHD_Response *respond_with(Blob *blob) {
+    struct MHD_Response *response = MHD_create_response_from_buffer_with_free_callback_cls(
+        blob->size, blob->data, release_blob, blob);
+    if (response)
+        blob_share(blob);
+    return response;
+}
+
 static struct MHD_Response *make_response(Exchange *exchange) {
     SCOPED_LOCK(&exchange->mutex);
     if (exchange->reply == REPLY_COMPLETE && exchange->waiting)
-        return MHD_create_response_from_buffer(exchange->waiting->size, exchange->waiting->data,
-                                               MHD_RESPMEM_PERSISTENT);
+        return respond_with(exchange->waiting);
     size_t block = exchange->reply == REPLY_ENDLESS ? EVENT_BLOCK : DOWNLOAD_BLOCK;
     struct MHD_Response *response =
         MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, block, read_reply, exchange, NULL);
@@ -158,10 +118,11 @@ static enum MHD_Result take_head(Exchange *exchange) {
     int status = reply_status(exchange);
     if (status <= 0)
         return status == 0 ? MHD_YES : MHD_NO;
-    /* A reply at this point ends the connection, which is right only if it saves the upload. */
-    const char *length = request_header(&exchange->request, "Content-Length");
-    if (request_header(&exchange->request, "Expect") ||
-        (length && strtoull(length, NULL, 10) > DRAINED_AT_MOST))
+    /* A reply at this point ends the connection, which is right only if it saves the upload, or if
+     * the end of the body cannot be found. */
+    const Request *request = &exchange->request;
+    if (request->fault || request_header(request, "Expect") ||
+        request_length(request) > DRAINED_AT_MOST)
         return queue_reply(exchange, (unsigned)status);
     return MHD_YES;
 }
@@ -200,7 +161,6 @@ static enum MHD_Result take_end(Exchange *exchange) {
 enum MHD_Result connection_advance(void *context, struct MHD_Connection *connection,
                                    const char *path, const char *method, const char *version,
                                    const char *upload, size_t *upload_size, void **state) {
-    (void)version;
     Http *http = context;
     Exchange *exchange = *state;
     if (exchange) {
@@ -216,7 +176,12 @@ enum MHD_Result connection_advance(void *context, struct MHD_Connection *connect
     exchange->connection = connection;
     LIST_INSERT_HEAD(&http->exchanges, exchange, open);
     http->exchange_count++;
-    return copy_head(exchange, method, path) == STATUS_OK ? take_head(exchange) : MHD_NO;
+    exchange->request = (Request){method, path};
+    Error ignored;
+    Task task = {.arena = &exchange->arena, .error = &ignored};
+    return head_copy(&task, connection, version, &exchange->request) == STATUS_OK
+               ? take_head(exchange)
+               : MHD_NO;
 }
 
 static int socket_of(Exchange *exchange) {
@@ -232,15 +197,21 @@ static void mark_closed(Exchange *exchange) {
     pthread_cond_broadcast(&exchange->moved);
 }
 
+/* In HTTP/1.0 an orderly close ends a reply, so half an export would pass for all of it. */
+static void reset_if_unframed(Exchange *exchange) {
+    if (exchange->queued && exchange->request.is_http_1_0)
+        (void)connect(socket_of(exchange), &(struct sockaddr){AF_UNSPEC}, sizeof(struct sockaddr));
+}
+
 void connection_abandon(Exchange *exchange) {
     mark_closed(exchange);
+    reset_if_unframed(exchange);
     shutdown(socket_of(exchange), SHUT_RDWR); /* which gives libmicrohttpd an event to act on */
     connection_resume(exchange);
 }
 
 void connection_complete(void *context, struct MHD_Connection *connection, void **state,
                          enum MHD_RequestTerminationCode reason) {
-    (void)reason;
     pace_await(connection, AWAIT_HEAD);
     Http *http = context;
     Exchange *exchange = *state;
@@ -248,6 +219,8 @@ void connection_complete(void *context, struct MHD_Connection *connection, void 
         return;
     *state = NULL;
     mark_closed(exchange);
+    if (reason != MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        reset_if_unframed(exchange);
     LIST_REMOVE(exchange, open);
     http->exchange_count--;
     http->handler.end(http->handler.context, exchange);

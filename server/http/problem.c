@@ -12,7 +12,7 @@ static unsigned http_status_of(Status status) {
         [STATUS_TOO_LARGE] = 413, [STATUS_UNSUPPORTED] = 415,  [STATUS_INVALID] = 422,
         [STATUS_LIMIT] = 422,     [STATUS_TIME_LIMIT] = 422,   [STATUS_BUSY] = 429,
         [STATUS_CANCELLED] = 409, [STATUS_UNAVAILABLE] = 503,  [STATUS_NO_MEMORY] = 503,
-        [STATUS_STORAGE] = 503,
+        [STATUS_STORAGE] = 503,   [STATUS_PRECONDITION] = 412,
     };
     return statuses[status] ? statuses[status] : 500;
 }

@@ -1,6 +1,7 @@
 #include "server/http/request.h"
 
 #include <microhttpd.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <unistr.h>
 
@@ -14,6 +15,19 @@ Field *fields_find(const FieldList *fields, const char *name) {
 const char *request_header(const Request *request, const char *name) {
     const Field *header = fields_find(&request->headers, name);
     return header ? header->value : NULL;
+}
+
+uint64_t request_length(const Request *request) {
+    const char *length = request_header(request, "Content-Length");
+    return length ? strtoull(length, NULL, 10) : 0;
+}
+
+Bytes field_trim(Bytes text) {
+    while (text.size && strchr(" \t", text.data[text.size - 1]))
+        text.size--;
+    while (text.size && strchr(" \t", *text.data))
+        text = (Bytes){text.data + 1, text.size - 1};
+    return text;
 }
 
 Status url_decode(Task *task, Bytes encoded, const char **decoded) {

@@ -49,6 +49,12 @@ void db_close(Db *db) {
     free(db);
 }
 
+/* Only a reset is sure to end a statement, and it may not keep pointers to what it has borrowed. */
+static void finish(sqlite3_stmt *statement) {
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+}
+
 static Status prepare(Task *task, Db *db, const char *sql, sqlite3_stmt **statement) {
     Task lasting = task_using(task, &db->arena);
     uint32_t number;
@@ -96,12 +102,16 @@ Rows db_query(Task *task, Db *db, const char *sql, const Value *arguments) {
 }
 
 bool rows_next(Rows *rows) {
-    if (rows->status != STATUS_OK)
+    if (rows->status != STATUS_OK || !rows->statement)
         return false;
     int code = sqlite3_step(rows->statement);
     if (code != SQLITE_ROW && code != SQLITE_DONE)
         rows->status = failure(rows->task, sqlite3_db_handle(rows->statement), code);
-    return code == SQLITE_ROW;
+    if (code == SQLITE_ROW)
+        return true;
+    finish(rows->statement);
+    rows->statement = NULL;
+    return false;
 }
 
 Status db_run(Task *task, Db *db, const char *sql, const Value *arguments) {
@@ -131,7 +141,7 @@ bool db_in_transaction(Db *db) {
 void db_end_statements(Db *db) {
     for (size_t i = 0; i < db->statements.count; i++)
         if (sqlite3_stmt_busy(db->statements.items[i]))
-            sqlite3_reset(db->statements.items[i]);
+            finish(db->statements.items[i]);
 }
 
 bool db_empty_wal(Db *db, int wait_milliseconds) {

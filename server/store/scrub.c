@@ -7,7 +7,7 @@
 
 /* From https://www.sqlite.org/fileformat.html#b_tree_pages */
 enum {
-    PAGE_SIZE = 4096,
+    LARGEST_PAGE = 65536,
     INDEX_LEAF = 0x0A,
     TABLE_LEAF = 0x0D,
     CELL_COUNT_AT = 3,
@@ -26,15 +26,17 @@ static size_t read_16(const uint8_t *at) {
     return (size_t)at[0] << 8 | at[1];
 }
 
+/* A database file is written in whole pages. */
 static int write_page(sqlite3_file *file, const void *data, int size, sqlite3_int64 offset) {
     const uint8_t *page = data;
-    if (size != PAGE_SIZE || (page[0] != TABLE_LEAF && page[0] != INDEX_LEAF))
+    if (page[0] != TABLE_LEAF && page[0] != INDEX_LEAF)
         return plain_methods->xWrite(file, data, size, offset);
-    uint8_t copy[PAGE_SIZE];
+    uint8_t copy[LARGEST_PAGE];
     size_t first = LEAF_HEADER_SIZE + 2 * read_16(page + CELL_COUNT_AT);
     size_t end = read_16(page + CONTENT_START_AT);
-    memcpy(copy, page, sizeof copy);
-    if (first < end && end <= sizeof copy)
+    end = end ? end : LARGEST_PAGE;
+    memcpy(copy, page, (size_t)size);
+    if (first < end && end <= (size_t)size)
         memset(copy + first, 0, end - first);
     return plain_methods->xWrite(file, copy, size, offset);
 }

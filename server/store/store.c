@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -155,15 +156,23 @@ static Status sync_with_folder(Task *task, int file, const char *path) {
     return status;
 }
 
+/* Debian's SQLite reads a name such as file:x as a URI, and an absolute path as a path. */
+static Status copy_database(Task *task, const char *path, const char *copy) {
+    char from[PATH_MAX], to[PATH_MAX];
+    if (!realpath(path, from) || !realpath(copy, to))
+        return FAIL(task, STORAGE, "%s.", strerror(errno));
+    Db *db;
+    TRY(db_open(task, from, false, &db));
+    Status status = db_run(task, db, "VACUUM INTO ?", ARGS(db_text(to)));
+    db_close(db);
+    return status;
+}
+
 Status store_back_up(Task *task, const char *path, const char *copy) {
     int file = open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0)
         return FAIL(task, STORAGE, "Cannot create %s: %s.", copy, strerror(errno));
-    Db *db = NULL;
-    Status status = db_open(task, path, false, &db);
-    if (status == STATUS_OK)
-        status = db_run(task, db, "VACUUM INTO ?", ARGS(db_text(copy)));
-    db_close(db);
+    Status status = copy_database(task, path, copy);
     /* VACUUM INTO syncs neither what it writes nor the folder. */
     if (status == STATUS_OK)
         status = sync_with_folder(task, file, copy);

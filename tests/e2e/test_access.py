@@ -123,9 +123,14 @@ def test_listed_origins_get_cors_on_replies_errors_and_streams(start, token_file
         "--token-file", str(token_file), "--allow-origins", "https://a.example,https://b.example"
     )
     api, site = daemon.api, {"Origin": "https://b.example"}
-    preflight = api.send("OPTIONS", "/v1/datasets", headers=site)
+    wishes = {
+        "Access-Control-Request-Method": "POST",
+        "Access-Control-Request-Headers": "authorization,traceparent",
+    }
+    preflight = api.send("OPTIONS", "/v1/datasets", headers=site | wishes)
     assert preflight.status == 204
-    assert "Authorization" in preflight.headers["Access-Control-Allow-Headers"]
+    assert preflight.headers["Access-Control-Allow-Headers"] == "authorization,traceparent"
+    assert api.send("OPTIONS", "/v1/datasets", headers=site).status == 401
     assert api.send("GET", "/v1/jobs", headers=site).headers["Access-Control-Allow-Origin"]
     api.headers = bearer("sesame")
     api.refused(403, "Origin", "GET", "/v1/jobs", headers={"Origin": "https://b.example.org"})

@@ -38,6 +38,9 @@ def test_metrics_count_requests(daemon):
         (400, "line 2, column", '{\n"graph": }'),
         (400, "duplicate", '{"graph": {}, "graph": {}}'),
         (400, "broken", b'{"graph": "\xff"}'),
+        (422, "column 43: The number is too large", '{"graph": {}, "limit": 18446744073709551615}'),
+        (422, "may not hold", {"graph": "A\0"}),
+        (422, "graph must be an object or a string", {"graph": 1}),
         (422, "graph is required", ""),
         (422, "limt is not a known field", {"graph": {}, "limt": 1}),
         (422, "limit must be an integer", {"graph": {}, "limit": 1.5}),
@@ -50,6 +53,14 @@ def test_metrics_count_requests(daemon):
 )
 def test_a_bad_body_names_its_place(api, status, words, body):
     api.refused(status, words, "POST", "/v1/graphs/dags", body)
+
+
+def test_a_length_is_in_characters(api):
+    def named(length):
+        return {"candidates": [{"name": "é" * length, "directed": [["A", "B"]]}]}
+
+    assert api.post("/v1/candidate-sets", named(200))["candidates"][0]["name"] == "é" * 200
+    api.refused(422, "has 201 characters", "POST", "/v1/candidate-sets", named(201))
 
 
 def test_ids_are_chosen_once_and_lists_are_paged(daemon):
@@ -128,26 +139,3 @@ def test_a_large_body_is_refused_by_its_length_or_as_it_comes(daemon):
 def test_the_served_contract_is_the_one_in_the_tree(api):
     assert api.get("/openapi.yaml") == (ROOT / "openapi.yaml").read_text()
     assert api.get("/schema/jobs.json") == json.loads((ROOT / "schema/jobs.json").read_text())
-
-
-def test_headers_are_read_as_http_defines_them(api):
-    connection, body = api.connect(), b'{"graph": {}}'
-    connection.putrequest("POST", "/v1/graphs/pog")
-    connection.putheader("Content-Length", len(body))
-    connection.putheader("Content-Encoding", "identity \t")
-    connection.putheader("Prefer", "return=minimal")
-    connection.putheader("prefer", "respond-async")
-    connection.endheaders(body)
-    assert connection.getresponse().status == 202
-    connection.close()
-
-
-def test_head_is_get_without_the_body(daemon):
-    api = daemon.api
-    api.check = None
-    api.post("/v1/datasets?id=d", TABLE + "yes,no\n" * 200_000)
-    api.post("/v1/sessions?id=s", {"dataset": "d"})
-    assert api.send("PUT", "/healthz").headers["Allow"] == "GET, HEAD"
-    for path in ["/v1/datasets/d/rows", "/v1/sessions/s/events", "/healthz"]:
-        assert api.ok("HEAD", path).data == b""
-    assert api.get("/v1/datasets/d")["rows"] == 200_002

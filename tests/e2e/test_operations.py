@@ -14,9 +14,9 @@ TABLE = "A,B\nyes,no\nno,yes\n"
 MIGRATIONS = sorted((ROOT / "migrations").glob("*.sql"))
 
 
-def run(*flags):
+def run(*flags, folder=None):
     command = [BINARY, "--listen", "127.0.0.1:0", *flags]
-    return subprocess.run(command, capture_output=True, text=True, timeout=30)
+    return subprocess.run(command, capture_output=True, text=True, timeout=30, cwd=folder)
 
 
 def test_help_and_the_man_page_name_the_same_flags():
@@ -86,6 +86,13 @@ def test_sigterm_ends_streams_and_uploads_cleanly(daemon):
     assert [path.name for path in daemon.db.parent.glob("pogd.db*")] == ["pogd.db"]
     daemon.start()
     assert api.get("/v1/datasets/d")["rows"] == 2
+
+
+@pytest.mark.parametrize("name", ["file:copy.db", ":memory:"])
+def test_a_backup_goes_to_the_named_file_whatever_sqlite_makes_of_the_name(daemon, tmp_path, name):
+    assert run("--db", daemon.db, "--backup", name, folder=tmp_path).returncode == 0
+    assert [file.name for file in tmp_path.iterdir()] == [name]
+    assert (tmp_path / name).read_bytes().startswith(b"SQLite format 3")
 
 
 def test_a_backup_under_load_restores(daemon, tmp_path):
