@@ -13,7 +13,7 @@ const DISPUTED = CHAIN[60];
 /** Its last column is a number that never repeats, and so gets a warning. */
 function table() {
   const rows = Array.from({ length: 64 }, (_, row) => [
-    ...NAMES.map((name, column) => (((row * (column + 3)) >> (column % 4)) % 3 ? "no" : "yes")),
+    ...NAMES.map((name, column) => (((row + column) >> (column % 4)) % 3 ? "no" : "yes")),
     100000 + row,
   ]);
   return [[...NAMES, "visit_id"], ...rows].join("\n");
