@@ -40,7 +40,7 @@ CREATE TABLE session_costs (
     second TEXT NOT NULL,
     cost REAL NOT NULL,
     PRIMARY KEY (session, number)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 CREATE TABLE session_rules (
     session INTEGER NOT NULL REFERENCES resources ON DELETE CASCADE,
@@ -50,7 +50,7 @@ CREATE TABLE session_rules (
     second TEXT,
     tier INTEGER NOT NULL,
     PRIMARY KEY (session, number)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 CREATE TABLE session_reports (
     session INTEGER NOT NULL REFERENCES resources ON DELETE CASCADE,
@@ -67,7 +67,7 @@ CREATE TABLE session_reports (
     withdrawn_by TEXT,
     withdrawn INTEGER,
     PRIMARY KEY (session, number)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 CREATE TABLE session_renewals (
     session INTEGER NOT NULL REFERENCES resources ON DELETE CASCADE,
@@ -79,4 +79,4 @@ CREATE TABLE session_renewals (
     actor TEXT,
     created INTEGER NOT NULL,
     PRIMARY KEY (session, number)
-) STRICT, WITHOUT ROWID;
+) STRICT;

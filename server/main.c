@@ -10,6 +10,7 @@
 #include "server/base/log.h"
 #include "server/options.h"
 #include "server/service/datasets.h"
+#include "server/store/backup.h"
 
 enum {
     TIDY_MILLISECONDS = 60000,
@@ -100,7 +101,6 @@ static void on_hangup(uv_signal_t *signal, int number) {
 
 static void on_stop(uv_signal_t *handle, int number) {
     Daemon *daemon = handle->data;
-    log_event("info", "stopping", "\"signal\":%d", number);
     http_stop(daemon->http);
     feeds_end_streams(daemon->api->feeds);
     for (size_t i = 0; i < COUNT_OF(daemon->signals); i++)
@@ -108,6 +108,7 @@ static void on_stop(uv_signal_t *handle, int number) {
     /* That restored the defaults. A second SIGTERM may end the process, but a reload must not. */
     signal(SIGHUP, SIG_IGN);
     uv_close((uv_handle_t *)&daemon->tidier, NULL);
+    log_event("info", "stopping", "\"signal\":%d", number);
 }
 
 static void on_tidy(uv_timer_t *tidier) {
@@ -206,7 +207,7 @@ int main(int argc, char **argv) {
     Status status = options_parse(&task, argc, argv, &daemon.options);
     int failure = status == STATUS_OK ? EXIT_FAILURE : EXIT_USAGE;
     if (status == STATUS_OK && !options->done)
-        status = options->backup ? store_back_up(&task, options->db, options->backup)
+        status = options->backup ? backup_write(&task, options->db, options->backup)
                                  : serve(&task, &daemon);
     arena_free(&arena);
     if (status == STATUS_OK)

@@ -16,6 +16,7 @@ routes = {
 }
 
 server_sources = files(
+  'api/address.c',
   'api/admission.c',
   'api/api.c',
   'api/body.c',
@@ -48,6 +49,7 @@ server_sources = files(
   'api/session_plan.c',
   'api/session_remarks.c',
   'api/session_state.c',
+  'api/visit.c',
 
   'base/blame.c',
   'base/budget.c',
@@ -87,6 +89,7 @@ server_sources = files(
   'service/session_search.c',
   'service/session_state.c',
 
+  'store/backup.c',
   'store/candidate_sets.c',
   'store/datasets.c',
   'store/db.c',

@@ -1,6 +1,6 @@
-#include "server/api/admission.h"
-
+/* What can be decided from a request's head. */
 #include "server/api/body.h"
+#include "server/api/visit.h"
 
 static Status add_standard_headers(Task *task, Visit *visit) {
     TRY(exchange_add_header(task, visit->exchange, "X-Request-Id", visit->id));

@@ -1,7 +1,5 @@
 #include "server/api/call.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -10,13 +8,6 @@
 enum {
     FLUSH_BYTES = 256 << 10
 };
-
-const char *call_parameter(const Call *call, const char *name) {
-    for (size_t i = 0; i < call->parameters.count; i++)
-        if (strcmp(call->parameters.items[i].name, name) == 0)
-            return call->parameters.items[i].value;
-    return NULL;
-}
 
 const char *call_header(const Call *call, const char *name) {
     return request_header(call->request, name);
@@ -30,22 +21,6 @@ bool call_is_job(const Call *call) {
 Status call_defer(Call *call) {
     call->deferred = !call->task->team;
     return call->deferred ? FAIL(call->task, BUSY, "The work needs the slow lane.") : STATUS_OK;
-}
-
-Status call_integer_parameter(Call *call, const char *name, int64_t low, int64_t high,
-                              int64_t *value) {
-    const char *text = call_parameter(call, name);
-    if (!text)
-        return STATUS_OK;
-    char *end;
-    errno = 0;
-    int64_t number = strtoll(text, &end, 10);
-    if (errno || end == text || *end || number < low || number > high)
-        return FAIL(call->task, INVALID,
-                    "?%s= must be a whole number from %" PRId64 " to %" PRId64 ", not \"%s\".",
-                    name, low, high, text);
-    *value = number;
-    return STATUS_OK;
 }
 
 Status call_validate(Call *call, json_t *value, const char *schema) {

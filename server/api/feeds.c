@@ -88,9 +88,8 @@ static Status render(Call *call, Blob **message) {
     TRY(call->route->reply(call));
     Bytes data = text_bytes(&call->output);
     Text event = {0};
-    data.size -= data.size && data.data[data.size - 1] == '\n';
     TRY(text_printf(call->task, &event, "id: %" PRIu64 "\ndata: %.*s\n\n", call->version,
-                    (int)data.size, data.data));
+                    reply_length(data), data.data));
     NEED(call->task, *message = blob_new(text_bytes(&event)));
     return STATUS_OK;
 }

@@ -3,13 +3,14 @@
 
 #include <stdio.h>
 
-#include "server/api/frame.h"
+#include "server/api/json_text.h"
 #include "server/api/resources.h"
+#include "server/api/visit.h"
 #include "server/base/clock.h"
 #include "server/http/problem.h"
 
 static Status run_route(Frame *frame, const Visit *visit) {
-    TRY(frame_read_address(&frame->call, &visit->match));
+    TRY(call_read_address(&frame->call, &visit->match));
     return frame_run(frame);
 }
 
@@ -77,9 +78,8 @@ static Status describe(const JobReport *report, json_t *job, Error *error) {
 static Status reply_with_member(Call *call, json_t *job, const char *name, Bytes value) {
     Text text = {0};
     TRY(json_print(call->task, job, &text));
-    text.count--;
-    value.size -= value.size && value.data[value.size - 1] == '\n';
-    TRY(text_printf(call->task, &text, ",\"%s\":%.*s}\n", name, (int)value.size, value.data));
+    json_text_reopen(&text);
+    TRY(text_printf(call->task, &text, "\"%s\":%.*s}\n", name, reply_length(value), value.data));
     return call_reply_bytes(call, JSON_TYPE, text_bytes(&text));
 }
 

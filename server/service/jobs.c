@@ -63,10 +63,7 @@ static void job_run(Job *job) {
     Service *service = job->jobs->service;
     Arena arena = {0};
     Error error, storage_error;
-    Task task = task_using(&service->model, &arena);
-    task.error = &error;
-    task.team = service->team;
-    task.control = &job->control;
+    Task task = service_task(service, &arena, &error, &job->control);
     Ending ending = {.key = job->key};
     job->plan.run(&task, job->plan.context, &ending.result);
     task.error = &storage_error;

@@ -50,6 +50,14 @@ void service_free(Service *service) {
     free(service);
 }
 
+Task service_task(const Service *service, Arena *arena, Error *error, Control *control) {
+    Task task = task_using(&service->model, arena);
+    task.error = error;
+    task.team = service->team;
+    task.control = control;
+    return task;
+}
+
 void service_announce(Service *service, const Kind *kind, const char *id) {
     if (service->listener)
         service->listener(service->listener_context, kind->name, id);
@@ -66,10 +74,7 @@ static void run_errand(void *context) {
     Errand *errand = context;
     Arena arena = {0};
     Error error;
-    Task task = task_using(&errand->service->model, &arena);
-    task.error = &error;
-    task.team = errand->service->team;
-    task.control = &errand->service->stopping;
+    Task task = service_task(errand->service, &arena, &error, &errand->service->stopping);
     Account account; /* never refused: an errand cannot start again, and only one runs at a time */
     account_open(&account, &errand->service->budget, NULL, NULL);
     Status status = errand->run(&task, errand->context);

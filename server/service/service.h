@@ -29,6 +29,9 @@ Status service_new(Task *task, const char *path, unsigned threads, Service **ser
 void service_stop(Service *service);
 void service_free(Service *service);
 
+/* The model, with all threads. */
+Task service_task(const Service *service, Arena *arena, Error *error, Control *control);
+
 /* Tells the event streams that a resource has changed. Call it once the change can be read. */
 void service_announce(Service *service, const Kind *kind, const char *id);
 

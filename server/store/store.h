@@ -56,6 +56,3 @@ typedef struct {
 
 /* Never waits, so the loop may call it. */
 StoreFigures store_figures(Store *store);
-
-/* Writes a consistent copy of a database, in use or not, to a new file for its owner alone. */
-Status store_back_up(Task *task, const char *path, const char *copy);

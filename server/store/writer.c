@@ -3,13 +3,14 @@
 #include <semaphore.h>
 #include <stdlib.h>
 
+#include "server/base/clock.h"
 #include "server/base/scoped.h"
 #include "server/store/migrate.h"
 #include "server/store/receipts.h"
 
+#define RETRY_SECONDS 0.1
+
 enum {
-    NANOSECONDS = 1000000000,
-    RETRY_NANOSECONDS = NANOSECONDS / 10,
     READER_MILLISECONDS = 500
 };
 
@@ -125,12 +126,7 @@ static void idle(Writer *writer) {
         pthread_cond_wait(&writer->submitted, &writer->mutex);
         return;
     }
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += RETRY_NANOSECONDS;
-    until.tv_sec += until.tv_nsec / NANOSECONDS;
-    until.tv_nsec %= NANOSECONDS;
-    if (pthread_cond_clockwait(&writer->submitted, &writer->mutex, CLOCK_MONOTONIC, &until) == 0)
+    if (condition_await(&writer->submitted, &writer->mutex, RETRY_SECONDS))
         return;
     pthread_mutex_unlock(&writer->mutex);
     empty_wal(writer);

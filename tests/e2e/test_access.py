@@ -2,9 +2,11 @@
 
 import http.client
 import json
+import os
 import signal
 import ssl
 import subprocess
+import time
 
 import pytest
 
@@ -75,7 +77,7 @@ def test_only_health_is_open(guarded):
     for path in ["/v1/datasets", "/metrics", "/openapi.yaml", "/v1/nothing"]:
         api.refused(401, "Bearer", "GET", path)
         api.refused(401, "token", "GET", path, headers=bearer("sesam"))
-    assert api.send("GET", "/metrics").headers["WWW-Authenticate"] == "Bearer"
+    assert api.send("GET", "/metrics").headers["WWW-Authenticate"] == 'Bearer realm="pogd"'
     assert api.get("/v1/datasets", bearer("sesame") | {"Host": "pogd.example"})["items"] == []
 
 
@@ -116,6 +118,20 @@ def test_sighup_revokes_a_token_and_its_streams(guarded, token_file):
     wait_until(lambda: "old tokens stay" in guarded.log.read_text())
     api.refused(401, "token", "GET", "/v1/jobs", headers=bearer(""))
     assert api.get("/v1/jobs", bearer("fresh"))["items"] == []
+
+
+def test_a_slow_reading_of_the_tokens_does_not_undo_a_later_one(guarded, token_file):
+    token_file.unlink()
+    os.mkfifo(token_file)
+    guarded.process.send_signal(signal.SIGHUP)
+    with token_file.open("w") as slow:
+        token_file.unlink()
+        token_file.write_text("fresh\n")
+        guarded.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: "tokens reloaded" in guarded.log.read_text())
+        slow.write("revoked\n")
+    time.sleep(0.05)
+    guarded.api.refused(401, "token", "GET", "/v1/jobs", headers=bearer("revoked"))
 
 
 def test_listed_origins_get_cors_on_replies_errors_and_streams(start, token_file):

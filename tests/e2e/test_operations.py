@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 
+from harness.client import wait_until
 from harness.daemon import BINARY, ROOT
 
 TABLE = "A,B\nyes,no\nno,yes\n"
@@ -86,6 +87,17 @@ def test_sigterm_ends_streams_and_uploads_cleanly(daemon):
     assert [path.name for path in daemon.db.parent.glob("pogd.db*")] == ["pogd.db"]
     daemon.start()
     assert api.get("/v1/datasets/d")["rows"] == 2
+
+
+def test_a_hangup_does_not_cut_a_stop_short(daemon):
+    daemon.api.post("/v1/datasets?id=d", "A,B\n" + f"{'a' * 200},{'b' * 200}\n" * 30_000)
+    with closing(daemon.api.connect()) as download:
+        download.request("GET", "/v1/datasets/d/rows")
+        with download.getresponse():
+            daemon.process.terminate()
+            wait_until(lambda: "stopping" in daemon.log.read_text())
+            daemon.process.send_signal(signal.SIGHUP)
+    assert daemon.process.wait(30) == 0
 
 
 @pytest.mark.parametrize("name", ["file:copy.db", ":memory:"])

@@ -43,7 +43,7 @@ static Status split_request(Task *task, Bytes input, Request *request, Bytes *bo
 
 static Status run_call(Task *task, Frame *frame, const Match *match) {
     Call *call = &frame->call;
-    TRY(frame_read_address(call, match));
+    TRY(call_read_address(call, match));
     TRY(frame_run(frame));
     if (call->content_type && strcmp(call->content_type, JSON_TYPE) == 0)
         DEMAND(json_loadb(call->output.items, call->output.count, 0, NULL));
