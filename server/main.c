@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 #include "server/api/api.h"
@@ -128,23 +129,25 @@ static void watch_signals_and_time(Daemon *daemon) {
     uv_timer_start(&daemon->tidier, on_tidy, TIDY_MILLISECONDS, TIDY_MILLISECONDS);
 }
 
-static void prepare_process(void) {
+static void prepare_process(size_t memory_limit) {
     /* A client that leaves and a file that cannot grow are errors to report, not reasons to die. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    /* Each call frees its arenas whole, and the next would fault the same pages in again. */
-    mallopt(M_MMAP_THRESHOLD, 4 * MEBIBYTE);
-    mallopt(M_TRIM_THRESHOLD, 16 * MEBIBYTE);
+    /* Each call frees its arenas whole, and the next would fault the same pages in again. But each
+     * thread keeps its own, which must not add up to much of a small limit. */
+    size_t kept = MIN(16 * MEBIBYTE, MAX(memory_limit / 64, MEBIBYTE));
+    mallopt(M_MMAP_THRESHOLD, (int)(kept / 4));
+    mallopt(M_TRIM_THRESHOLD, (int)kept);
     json_use_scopes();
 }
 
 static Status start(Task *task, Daemon *daemon) {
     const Options *options = &daemon->options;
     Text certificate = {0}, key = {0};
-    prepare_process();
+    prepare_process(options->memory);
     if (sodium_init() < 0 || uv_loop_init(&daemon->loop) != 0 || !log_start())
         return FAIL(task, UNAVAILABLE, "The system refused a thread or a file descriptor.");
     daemon->access.origins = options->allow_origins;

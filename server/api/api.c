@@ -7,13 +7,6 @@
 #include "server/api/visit.h"
 #include "server/base/clock.h"
 
-/* Quick threads mostly wait for a commit, and the more that wait, the more share it. */
-static const PoolOptions lane_options[LANE_LOOP] = {
-    [LANE_QUICK] = {.threads = 128, .queue_limit = SIZE_MAX},
-    [LANE_SLOW] = {.threads = 16, .queue_limit = LIMIT_QUEUED_WORK, .yields = true},
-    [LANE_TRANSFER] = {.threads = 64, .queue_limit = LIMIT_QUEUED_WORK, .yields = true},
-};
-
 static void on_begin(void *context, Exchange *exchange) {
     Api *api = context;
     Visit *visit = arena_take(&exchange->arena, 1, sizeof *visit);

@@ -7,6 +7,13 @@
 #include "server/base/log.h"
 #include "server/http/problem.h"
 
+/* Quick threads mostly wait for a commit, and the more that wait, the more share it. */
+const PoolOptions lane_options[LANE_LOOP] = {
+    [LANE_QUICK] = {.threads = 128, .queue_limit = LIMIT_CONNECTIONS},
+    [LANE_SLOW] = {.threads = 16, .queue_limit = LIMIT_QUEUED_WORK, .yields = true},
+    [LANE_TRANSFER] = {.threads = 64, .queue_limit = LIMIT_QUEUED_WORK, .yields = true},
+};
+
 static void record(const Visit *visit, unsigned http_status, Status status) {
     const Route *route = visit->match.route;
     double seconds = clock_seconds() - visit->began;
@@ -111,8 +118,8 @@ static void submit(Visit *visit, Lane lane) {
         take_turn(visit);
     } else if (!pool_submit(visit->api->lanes[lane], &visit->work)) {
         Error error;
-        error_set(&error, "The limit of %d waiting requests is reached. Try again later.",
-                  LIMIT_QUEUED_WORK);
+        error_set(&error, "The limit of %zu waiting requests is reached. Try again later.",
+                  lane_options[lane].queue_limit);
         turn_away(visit, STATUS_BUSY, &error);
         exchange_release(visit->exchange);
     }

@@ -3,6 +3,8 @@
 
 #include "server/api/frame.h"
 
+extern const PoolOptions lane_options[LANE_LOOP];
+
 /* What the loop learned of a request, kept in its exchange. */
 typedef struct {
     Work work;
