@@ -70,6 +70,12 @@ static size_t run_wide_tally(Data *data) {
     return tally_slots(data, BAND_SLOTS);
 }
 
+static size_t run_weigh(Data *data) {
+    data->kernels->weigh(&(Band){data->band, STRIP_BYTES, 0, STRIP_SLOTS}, data->rows, data->cells,
+                         WEIGH_ROWS, 0, data->counts);
+    return WEIGH_ROWS;
+}
+
 static size_t run_locate(Data *data) {
     Digit digits[] = {{data->cells, 3}, {data->band, 3}, {data->cells, 3}, {data->band, 3}};
     data->kernels->locate(digits, COUNT_OF(digits), 0, ROWS / 8, data->rows);
@@ -112,6 +118,7 @@ static const struct {
     {"`list`: a row of a mask that holds one in 16", run_list, {0}},
     {"`tally`: a listed row, for 128 states", run_narrow_tally, {[CPU_AVX2] = 114.0 / 30}},
     {"`tally`: a listed row, for 256 states", run_wide_tally, {[CPU_AVX2] = 99.0 / 15}},
+    {"`weigh`: a listed row with a weight, for 128 states", run_weigh, {[CPU_AVX2] = 36.0 / 2}},
     {"`locate`: a cell of a histogram's row", run_locate, {[CPU_AVX2] = 3.0 / 8}},
 };
 

@@ -72,12 +72,12 @@ INLINE __m256i widen_four(const uint8_t *bytes) {
     return _mm256_cvtepu8_epi64(_mm_loadu_si32(bytes));
 }
 
-INLINE void add_to_counts(const __m256i sums[8], bool paired, uint32_t slots, unsigned shift,
+INLINE void add_to_counts(const __m256i sums[8], bool paired, const Band *band, unsigned shift,
                           uint64_t *counts) {
+    size_t slots = band->slots, width = strip_width(band->stride);
     uint8_t bytes[BAND_SLOTS];
-    UNROLL for (size_t bit = 0; bit < 8; bit++)
-        _mm256_storeu2_m128i((void *)(bytes + STRIP_SLOTS + bit * STRIP_BYTES),
-                             (void *)(bytes + bit * STRIP_BYTES), sums[bit]);
+    UNROLL for (size_t bit = 0; bit < 8; bit++) _mm256_storeu2_m128i(
+        (void *)(bytes + STRIP_SLOTS + bit * width), (void *)(bytes + bit * width), sums[bit]);
     for (size_t first = 0; first < slots; first += STRIP_BYTES)
         UNROLL for (size_t i = 0; i < STRIP_BYTES; i += 4) {
             size_t slot = first + i;
@@ -106,7 +106,7 @@ INLINE void tally_groups(const Band *band, bool paired, const uint32_t *rows, si
         for (size_t end = MIN(count, i + GROUPS_PER_SUM * step); i < end; i += step)
             add_group(sums,
                       (Group){band->bytes, band->stride, i < whole ? rows + i : last, paired});
-        add_to_counts(sums, paired, band->slots, shift, counts);
+        add_to_counts(sums, paired, band, shift, counts);
     }
 }
 
@@ -116,5 +116,62 @@ KERNEL void avx2_tally(const Band *band, const uint32_t *rows, size_t count, uns
         tally_groups(band, true, rows, count, shift, counts);
     else
         tally_groups(band, false, rows, count, shift, counts);
+}
+
+/* Each lane of 16 bits gets the same byte of two rows. Narrow strips are repeated to fill all. */
+INLINE __m256i load_pair(const uint8_t *first, const uint8_t *second, size_t width) {
+    if (width == 4)
+        return _mm256_broadcastq_epi64(
+            _mm_unpacklo_epi8(_mm_loadu_si32(first), _mm_loadu_si32(second)));
+    if (width == 8)
+        return _mm256_broadcastsi128_si256(
+            _mm_unpacklo_epi8(_mm_loadu_si64(first), _mm_loadu_si64(second)));
+    return _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)first)) |
+           _mm256_slli_epi16(_mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)second)), 8);
+}
+
+/* Each of the sums takes the next 16 slots: a copy of a narrow strip is shifted by one more bit. */
+INLINE void weigh_pair(__m256i *sums, size_t width, __m256i pair, __m256i weights) {
+    __m256i copies = {0, width == 4, width == 4 ? 2 : width == 8, width == 4 ? 3 : width == 8};
+    UNROLL for (size_t i = 0; i < width / 2; i++) {
+        __m256i bits = _mm256_srlv_epi64(pair, copies + (long long)(i * STRIP_BYTES / width));
+        sums[i] =
+            _mm256_add_epi16(sums[i], _mm256_maddubs_epi16(weights, bits & _mm256_set1_epi8(1)));
+    }
+}
+
+INLINE void weigh_strip(Group group, const uint8_t *weights, size_t count, size_t width,
+                        uint16_t *sums) {
+    __m256i lanes[8] = {0};
+    size_t i = 0;
+    for (; i + 2 <= count; i += 2)
+        weigh_pair(lanes, width,
+                   load_pair(group.bytes + group.rows[i] * group.stride,
+                             group.bytes + group.rows[i + 1] * group.stride, width),
+                   _mm256_broadcastw_epi16(_mm_loadu_si16(weights + i)));
+    if (i < count)
+        weigh_pair(lanes, width,
+                   load_pair(group.bytes + group.rows[i] * group.stride, group.bytes, width),
+                   _mm256_set1_epi16(weights[i]));
+    UNROLL for (size_t j = 0; j < width / 2; j++) store(sums + j * STRIP_BYTES, lanes[j]);
+}
+
+KERNEL void avx2_weigh(const Band *band, const uint32_t *rows, const uint8_t *weights, size_t count,
+                       unsigned shift, uint64_t *counts) {
+    uint16_t sums[BAND_SLOTS];
+    size_t slots = band->slots;
+    if (band->stride == 4)
+        weigh_strip((Group){band->bytes, 4, rows}, weights, count, 4, sums);
+    else if (band->stride == 8)
+        weigh_strip((Group){band->bytes, 8, rows}, weights, count, 8, sums);
+    else
+        for (size_t slot = 0; slot < slots; slot += STRIP_SLOTS)
+            weigh_strip((Group){band->bytes + slot / 8, band->stride, rows}, weights, count,
+                        STRIP_BYTES, sums + slot);
+    for (size_t slot = 0; slot < slots; slot += 4) {
+        __m256i four = _mm256_cvtepu16_epi64(_mm_loadu_si64(sums + slot));
+        store(counts + slot,
+              load(counts + slot) + _mm256_sllv_epi64(four, _mm256_set1_epi64x(shift)));
+    }
 }
 #endif

@@ -43,12 +43,15 @@ static inline void interleave(const Octets *from, Octets *to) {
 }
 
 /* Turns one strip's slots for the 128 rows from `word` on. */
-static void turn_tile(const Builder *builder, size_t first_slot, size_t word) {
+static inline __attribute__((always_inline)) void turn_tile(const Builder *builder, size_t width,
+                                                            size_t first_slot, size_t word) {
     Octets squares[8][STRIP_BYTES]; /* [row % 8][the strip's byte][row / 8] */
-    for (size_t byte = 0; byte < STRIP_BYTES; byte++) {
+    size_t stride = builder->stride;
+    memset(squares, 0, width < STRIP_BYTES ? sizeof squares : 0);
+    for (size_t byte = 0; byte < width; byte++) {
         Words bits[8];
         UNROLL for (size_t bit = 0; bit < 8; bit++) {
-            size_t slot = first_slot + bit * STRIP_BYTES + byte;
+            size_t slot = first_slot + bit * width + byte;
             bits[bit] = (Words){0};
             if (slot < builder->count)
                 memcpy(&bits[bit], builder->vectors[slot] + word, sizeof *bits);
@@ -56,7 +59,6 @@ static void turn_tile(const Builder *builder, size_t first_slot, size_t word) {
         transpose_bits(bits);
         UNROLL for (size_t row = 0; row < 8; row++) squares[row][byte] = (Octets)bits[row];
     }
-    size_t stride = builder->stride;
     uint8_t *bytes = builder->bytes + 64 * word * stride + first_slot / 8;
     for (size_t row = 0; row < 8; row++) {
         Octets other[STRIP_BYTES];
@@ -65,7 +67,7 @@ static void turn_tile(const Builder *builder, size_t first_slot, size_t word) {
             interleave(other, squares[row]);
         }
         UNROLL for (size_t i = 0; i < STRIP_BYTES; i++)
-            memcpy(bytes + (8 * i + row) * stride, &squares[row][i], STRIP_BYTES);
+            memcpy(bytes + (8 * i + row) * stride, &squares[row][i], width);
     }
 }
 
@@ -74,8 +76,13 @@ static Status turn_stretch(Task *task, void *context, size_t index) {
     const Builder *builder = context;
     size_t end = MIN(builder->words, (index + 1) * TASK_WORDS);
     for (size_t word = index * TASK_WORDS; word < end; word += TILE_WORDS)
-        for (size_t slot = 0; slot < builder->count; slot += STRIP_SLOTS)
-            turn_tile(builder, slot, word);
+        if (builder->stride == 4)
+            turn_tile(builder, 4, 0, word);
+        else if (builder->stride == 8)
+            turn_tile(builder, 8, 0, word);
+        else
+            for (size_t slot = 0; slot < builder->count; slot += STRIP_SLOTS)
+                turn_tile(builder, STRIP_BYTES, slot, word);
     return STATUS_OK;
 }
 
@@ -83,10 +90,12 @@ Status bands_new(Task *task, const uint64_t *const *vectors, size_t count, size_
                  Bands *bands) {
     size_t rows = 64 * words;
     /* No band straddles two cache lines. */
-    size_t stride = round_up(count, count <= STRIP_SLOTS ? STRIP_SLOTS : BAND_SLOTS) / 8;
+    size_t stride = 4;
+    while (8 * stride < count)
+        stride += MIN(stride, BAND_SLOTS / 8);
     Builder builder = {vectors, count, words, stride};
     TRY(task_afford(task, (double)rows * (double)stride, "The index of these rows"));
-    ALLOC_RAW(task, builder.bytes, rows * stride);
+    ALLOC_RAW(task, builder.bytes, rows * stride + STRIP_BYTES);
     bands->count = round_up(count, BAND_SLOTS) / BAND_SLOTS;
     ALLOC_RAW(task, bands->items, bands->count);
     for (size_t slot = 0; slot < count; slot += BAND_SLOTS)

@@ -7,7 +7,7 @@ enum {
     /* This many words' cells stay in the first cache while each state is marked. */
     MARK_BLOCK_WORDS = 256,
     CELLS_WORTH_THREADS = 1 << 19,
-    WEIGHT_BLOCK_WORDS = 512,
+    WEIGHT_MARK_WORDS = 128,
 };
 
 static size_t vectors_of(const Variable *variable) {
@@ -76,23 +76,53 @@ static Status mark_variables(Task *task, Counter *counter) {
     return STATUS_OK;
 }
 
-static Status mark_weights(Task *task, Counter *counter, uint64_t *counted) {
-    const View *view = counter->view;
-    uint64_t any = 1;
-    for (size_t row = 0; row < view->rows; row++) {
-        any |= view->weights[row];
-        counted[row / 64] |= (uint64_t)(view->weights[row] > 0) << (row % 64);
-        counter->counted_rows += view->weights[row] > 0;
-    }
-    counter->weight_bit_count = 64 - (unsigned)__builtin_clzll(any);
-    ALLOC(task, counter->weight_bits, counter->weight_bit_count);
+typedef struct {
+    const Counter *counter;
+    uint64_t *counted, *bits;
+    uint8_t *small;
+} WeightMarking;
+
+/* Each mask is marked from a byte for each row, as a state is. */
+static Status mark_weight_block(Task *task, void *context, size_t block) {
+    (void)task;
+    const WeightMarking *marking = context;
+    const Counter *counter = marking->counter;
+    size_t first = block * WEIGHT_MARK_WORDS,
+           words = MIN(counter->words - first, WEIGHT_MARK_WORDS);
+    size_t rows = MIN(counter->view->rows - 64 * first, 64 * words);
+    const uint64_t *weights = counter->view->weights + 64 * first;
+    uint8_t bytes[64 * WEIGHT_MARK_WORDS], flags[64 * WEIGHT_MARK_WORDS] = {0};
+    uint8_t *restrict small = marking->small + 64 * first;
+    for (size_t row = 0; row < rows; row++)
+        small[row] = (uint8_t)MIN(weights[row], UINT8_MAX);
     for (unsigned bit = 0; bit < counter->weight_bit_count; bit++) {
-        uint64_t *mask;
-        ALLOC(task, mask, counter->words);
-        for (size_t row = 0; row < view->rows; row++)
-            mask[row / 64] |= (view->weights[row] >> bit & 1) << (row % 64);
-        counter->weight_bits[bit] = mask;
+        for (size_t row = 0; bit % 8 == 0 && row < rows; row++)
+            bytes[row] = (uint8_t)(weights[row] >> bit);
+        for (size_t row = 0; row < rows; row++)
+            flags[row] = bytes[row] & (uint8_t)(1 << bit % 8);
+        uint64_t *mask = marking->bits + bit * counter->words + first;
+        counter->kernels->mark(flags, (uint8_t)(1 << bit % 8), words, mask);
+        for (size_t w = 0; w < words; w++)
+            marking->counted[first + w] |= mask[w];
     }
+    return STATUS_OK;
+}
+
+static Status mark_weights(Task *task, Counter *counter, uint64_t *counted) {
+    uint64_t any = 1;
+    for (size_t row = 0; row < counter->view->rows; row++)
+        any |= counter->view->weights[row];
+    counter->weight_bit_count = 64 - (unsigned)__builtin_clzll(any);
+    WeightMarking marking = {counter, counted};
+    ALLOC_RAW(task, marking.small, counter->view->rows);
+    counter->small_weights = marking.small;
+    ALLOC_RAW(task, marking.bits, counter->weight_bit_count * counter->words);
+    ALLOC_RAW(task, counter->weight_bits, counter->weight_bit_count);
+    for (unsigned bit = 0; bit < counter->weight_bit_count; bit++)
+        counter->weight_bits[bit] = marking.bits + bit * counter->words;
+    TRY(task_parallel(task, round_up(counter->words, WEIGHT_MARK_WORDS) / WEIGHT_MARK_WORDS,
+                      mark_weight_block, &marking));
+    counter->counted_rows = counter->kernels->meet(counted, counted, counter->words, counted);
     return STATUS_OK;
 }
 
@@ -154,96 +184,4 @@ Status counter_narrow(Task *task, const Counter *whole, const NodeSet *nodes,
 
 const View *counter_view(const Counter *counter) {
     return counter->view;
-}
-
-/* Takes the rows of `unwanted` (NULL: none) out of a mask, which is copied when first changed. */
-static Status exclude(Task *task, const Counter *counter, const uint64_t *unwanted,
-                      uint64_t **mask) {
-    if (!unwanted)
-        return STATUS_OK;
-    const uint64_t *before = *mask ? *mask : counter->counted;
-    if (!*mask)
-        ALLOC(task, *mask, counter->words);
-    uint64_t *after = *mask;
-    for (size_t w = 0, words = bit_words(counter->view->rows); w < words; w++)
-        after[w] = before[w] & ~unwanted[w];
-    return STATUS_OK;
-}
-
-Status counter_select(Task *task, const Counter *counter, const Node *nodes, size_t count,
-                      const RowFilter *filter, Part *part) {
-    const View *view = counter->view;
-    uint64_t *mask = NULL;
-    for (size_t i = 0; i < count; i++)
-        TRY(exclude(task, counter, counter->variables[nodes[i]].missing, &mask));
-    for (size_t i = 0; filter && i < filter->complete.count; i++)
-        TRY(exclude(task, counter, counter->variables[filter->complete.items[i]].missing, &mask));
-    for (size_t i = 0; filter && i < filter->observed.count; i++)
-        TRY(exclude(task, counter, view->variables[filter->observed.items[i]].intervened, &mask));
-    *part = (Part){.size = counter->counted_rows, .mask = mask ? mask : counter->counted};
-    if (mask)
-        part->size = counter->kernels->meet(mask, mask, counter->words, mask);
-    part->count = mask_weigh(counter, part->mask, part->size);
-    return STATUS_OK;
-}
-
-uint64_t mask_weigh(const Counter *counter, const uint64_t *mask, size_t size) {
-    if (!counter->weight_bit_count)
-        return size;
-    uint64_t rows[64] = {0};
-    counter->kernels->cross(mask, counter->weight_bits, counter->weight_bit_count, 0,
-                            counter->words, 0, rows);
-    uint64_t total = 0;
-    for (unsigned bit = 0; bit < counter->weight_bit_count; bit++)
-        total += rows[bit] << bit;
-    return total;
-}
-
-void mask_cross(const Counter *counter, const uint64_t *mask, const uint64_t *const *vectors,
-                size_t count, uint64_t *counts) {
-    const Kernels *kernels = counter->kernels;
-    if (!counter->weight_bit_count) {
-        kernels->cross(mask, vectors, count, 0, counter->words, 0, counts);
-        return;
-    }
-    for (size_t first = 0; first < counter->words; first += WEIGHT_BLOCK_WORDS) {
-        size_t words = MIN(counter->words - first, WEIGHT_BLOCK_WORDS);
-        _Alignas(64) uint64_t layer[WEIGHT_BLOCK_WORDS];
-        for (unsigned bit = 0; bit < counter->weight_bit_count; bit++)
-            if (kernels->meet(mask + first, counter->weight_bits[bit] + first, words, layer))
-                kernels->cross(layer, vectors, count, first, words, bit, counts);
-    }
-}
-
-void mask_count_states(const Counter *counter, const Part *part, Node node, uint64_t *counts) {
-    const Variable *variable = &counter->view->variables[node];
-    const uint64_t *const *states = counter->variables[node].states;
-    if (variable->missing || !variable->state_count) {
-        mask_cross(counter, part->mask, states, variable->state_count, counts);
-        return;
-    }
-    uint32_t last = variable->state_count - 1;
-    mask_cross(counter, part->mask, states, last, counts);
-    uint64_t rest = part->count;
-    for (uint32_t state = 0; state < last; state++)
-        rest -= counts[state];
-    counts[last] = rest;
-}
-
-void mask_list(const Counter *counter, const uint64_t *mask, uint32_t *rows) {
-    for (size_t first = 0; first < counter->words; first += LIST_BLOCK_WORDS) {
-        rows += counter->kernels->list(mask + first, MIN(counter->words - first, LIST_BLOCK_WORDS),
-                                       (uint32_t)(64 * first), rows);
-    }
-}
-
-Status part_rows(Task *task, const Counter *counter, const Part *part, const uint32_t **rows) {
-    *rows = part->rows;
-    if (!part->mask)
-        return STATUS_OK;
-    uint32_t *listed;
-    ALLOC_RAW(task, listed, part->size + LIST_SLACK);
-    mask_list(counter, part->mask, listed);
-    *rows = listed;
-    return STATUS_OK;
 }

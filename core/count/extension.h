@@ -3,11 +3,16 @@
  * missing cells.
  *
  * A cell is counted in the cheapest of four ways: its mask against every bit vector; its listed
- * rows summed 256 states at a time; a histogram, if it is tiny; or not at all, by subtraction. */
+ * rows summed 256 states at a time; a histogram, if it is tiny or the variable has many states; or
+ * not at all, by subtraction. */
 #pragma once
 
 #include "core/count/bands.h"
 #include "core/count/partition.h"
+
+typedef struct {
+    uint8_t cells[4];
+} Quad;
 
 /* It never changes, so any threads may share it. */
 typedef struct {
@@ -15,7 +20,7 @@ typedef struct {
     uint32_t stretch; /* which stretch of a table's rows this is, from 1; 0 for all of them */
 
     /* A cell's counts take `width` slots. Those of a variable's states start at its first slot,
-     * and the last state has none, since it is the rest. */
+     * and the last state is the rest: do not read its slot. */
     size_t width;
     size_t *first_slots;
 
@@ -24,6 +29,10 @@ typedef struct {
     const uint64_t **vectors; /* by slot, for the indexed variables */
     size_t vector_count;
     Bands bands; /* the same bits, row by row; none where masks are always cheaper */
+
+    /* The cells of the other variables, row by row. */
+    const Quad *quads;
+    size_t quad_count; /* in a row */
 } Extender;
 
 static inline uint32_t slots_of(const Variable *variable) {
@@ -33,7 +42,10 @@ static inline uint32_t slots_of(const Variable *variable) {
 /* O(cells of the view). */
 Status extender_init(Task *task, Extender *extender, const Counter *counter);
 
-/* Writes `width` counts for each of the parts. */
+/* Writes `width` counts. It looks for the word to stop only after a large part. */
+Status extend_part(Task *task, const Extender *extender, const Part *part, uint64_t *counts);
+
+/* The same for each of the parts. */
 Status extend_parts(Task *task, const Extender *extender, const Part *parts, size_t count,
                     uint64_t *counts);
 

@@ -23,7 +23,14 @@ struct Counter {
     size_t counted_rows;
     const uint64_t **weight_bits; /* mask k: the rows whose weight has bit k */
     unsigned weight_bit_count;    /* 0 without weights */
+    const uint8_t *small_weights; /* each row's, or 255 for that or more: these stay in the cache */
 };
+
+/* The view must have weights. */
+static inline uint64_t counter_weight(const Counter *counter, size_t row) {
+    uint8_t small = counter->small_weights[row];
+    return __builtin_expect(small < UINT8_MAX, 1) ? small : counter->view->weights[row];
+}
 
 /* Some rows, as a mask where they are many and as a list where they are few. */
 typedef struct {
@@ -54,6 +61,18 @@ void mask_count_states(const Counter *counter, const Part *part, Node node, uint
 
 /* Writes the mask's rows, in no set order, and may overwrite LIST_SLACK more. */
 void mask_list(const Counter *counter, const uint64_t *mask, uint32_t *rows);
+
+/* Variables that spell a row's place in their table. */
+typedef struct {
+    const Digit *items;
+    size_t count;
+    uint32_t size; /* of the table */
+} Digits;
+
+/* The places of `rows` rows from `first`, a multiple of 64. A row outside the mask gets the one
+ * past the table's end, and so do those after the view's last, up to a multiple of 64. */
+void mask_locate(const Counter *counter, const uint64_t *mask, const Digits *digits, size_t first,
+                 size_t rows, uint32_t *places);
 
 /* The part's own list, or a new one from its mask. */
 Status part_rows(Task *task, const Counter *counter, const Part *part, const uint32_t **rows);

@@ -3,14 +3,20 @@
 
 #include <string.h>
 
+#include "core/base/lanes.h"
+
 enum {
-    NIBBLE_ROWS = 15
+    NIBBLE_ROWS = 15,
+    WORDS_PER_SUM = 31 * VECTOR_WORDS, /* a byte gains up to 8 from each, and must stay below 256 */
+    LIST_WAYS = 4,
+    LOCATE_ROWS = 64,
 };
 
 static const uint64_t EACH_BYTE = 0x0101010101010101;
 
 /* The compiler gives this whatever every processor of the target has: SSE2, NEON, or two words. */
 typedef uint64_t Pair __attribute__((vector_size(STRIP_BYTES)));
+typedef uint16_t Shorts __attribute__((vector_size(STRIP_BYTES)));
 
 static Pair pair_at(const void *bytes) {
     Pair pair;
@@ -18,66 +24,128 @@ static Pair pair_at(const void *bytes) {
     return pair;
 }
 
-/* The set bits of each four. Without a POPCNT instruction the builtin is a call. */
-static Pair count_nibbles(Pair pair) {
+/* The set bits of each byte. Without a POPCNT instruction the builtin is a call. */
+static inline Pair count_bytes(Pair pair) {
     pair -= pair >> 1 & 0x55 * EACH_BYTE;
-    return (pair & 0x33 * EACH_BYTE) + (pair >> 2 & 0x33 * EACH_BYTE);
+    pair = (pair & 0x33 * EACH_BYTE) + (pair >> 2 & 0x33 * EACH_BYTE);
+    return (pair + (pair >> 4)) & 0x0F * EACH_BYTE;
 }
 
-/* The bits that VECTOR_WORDS words share, in two sums. */
-static inline Pair count_shared(const uint64_t *a, const uint64_t *b) {
-    Pair bytes = {0};
-    UNROLL for (size_t w = 0; w < VECTOR_WORDS; w += 4) {
-        Pair nibbles = count_nibbles(pair_at(a + w) & pair_at(b + w)) +
-                       count_nibbles(pair_at(a + w + 2) & pair_at(b + w + 2));
-        bytes += (nibbles & 0x0F * EACH_BYTE) + (nibbles >> 4 & 0x0F * EACH_BYTE);
+static inline uint64_t sum_bytes(Pair bytes) {
+    const uint64_t low = 0x00FF00FF00FF00FF;
+    Pair halves = (bytes & low) + (bytes >> 8 & low);
+    return (halves[0] + halves[1]) * 0x0001000100010001 >> 48;
+}
+
+/* Adds two bits to each of `digit`'s, and returns the carries. */
+static inline Pair add_bits(Pair *digit, Pair a, Pair b) {
+    Pair either = a ^ b, carry = (a & b) | (either & *digit);
+    *digit ^= either;
+    return carry;
+}
+
+/* The bits that a and b share, which go to `both` unless it is NULL. Carry-save adders leave only
+ * one pair of words in four to be counted. */
+static inline __attribute__((always_inline)) uint64_t
+count_shared(const uint64_t *a, const uint64_t *b, size_t words, uint64_t *both) {
+    Pair ones = {0}, twos = {0};
+    uint64_t fours = 0;
+    for (size_t w = 0; w < words;) {
+        Pair bytes = {0};
+        for (size_t end = MIN(words, w + WORDS_PER_SUM); w < end; w += VECTOR_WORDS) {
+            Pair shared[4];
+            UNROLL for (size_t i = 0; i < 4; i++) {
+                shared[i] = pair_at(a + w + 2 * i) & pair_at(b + w + 2 * i);
+                if (both)
+                    memcpy(both + w + 2 * i, &shared[i], sizeof *shared);
+            }
+            Pair carry = add_bits(&ones, shared[0], shared[1]);
+            bytes += count_bytes(add_bits(&twos, carry, add_bits(&ones, shared[2], shared[3])));
+        }
+        fours += sum_bytes(bytes);
     }
-    bytes += bytes >> 32;
-    bytes += bytes >> 16;
-    return (bytes & 0xFF) + (bytes >> 8 & 0xFF);
+    return 4 * fours + sum_bytes(2 * count_bytes(twos) + count_bytes(ones));
 }
 
+/* Exchanges the bits that `pattern` selects with those `distance` higher. */
+static inline uint64_t exchange(uint64_t word, unsigned distance, uint64_t pattern) {
+    uint64_t difference = (word >> distance ^ word) & pattern;
+    return word ^ difference ^ difference << distance;
+}
+
+/* Comparisons put row 8 i + j in bit i of byte j. Transposing that square gives the word. */
 static void plain_mark(const uint8_t *cells, uint8_t state, size_t words, uint64_t *bits) {
     for (size_t w = 0; w < words; w++, cells += 64) {
-        uint8_t flags[64];
-        for (size_t i = 0; i < 64; i++)
-            flags[i] = cells[i] == state;
-        bits[w] = 0;
-        for (size_t i = 0; i < 64; i += 8) {
-            uint64_t eight;
-            memcpy(&eight, flags + i, sizeof eight);
-            bits[w] |= (eight * 0x0102040810204080 >> 56) << i; /* gathers bit 0 of each byte */
-        }
+        Pair square = {0};
+        UNROLL for (size_t i = 0; i < 8; i += 2) square |=
+            (Pair)((Lanes)pair_at(cells + 8 * i) == state) & (Pair){EACH_BYTE, 2 * EACH_BYTE} << i;
+        bits[w] = square[0] | square[1];
+    }
+    for (size_t w = 0; w < words; w++) {
+        uint64_t word = exchange(bits[w], 7, 0x00AA00AA00AA00AA);
+        bits[w] = exchange(exchange(word, 14, 0x0000CCCC0000CCCC), 28, 0x00000000F0F0F0F0);
     }
 }
 
-static size_t plain_meet(const uint64_t *a, const uint64_t *b, size_t words, uint64_t *both) {
-    Pair count = {0};
-    for (size_t w = 0; w < words; w += VECTOR_WORDS) {
-        count += count_shared(a + w, b + w);
-        UNROLL for (size_t at = w; at < w + VECTOR_WORDS; at += 2) {
-            Pair shared = pair_at(a + at) & pair_at(b + at);
-            memcpy(both + at, &shared, sizeof shared);
-        }
-    }
-    return count[0] + count[1];
+__attribute__((nonnull)) static size_t plain_meet(const uint64_t *a, const uint64_t *b,
+                                                  size_t words, uint64_t *both) {
+    return count_shared(a, b, words, both);
 }
 
 static void plain_cross(const uint64_t *mask, const uint64_t *const *vectors, size_t count,
                         size_t first, size_t words, unsigned shift, uint64_t *counts) {
-    for (size_t i = 0; i < count; i++) {
-        Pair shared = {0};
-        for (size_t w = 0; w < words; w += VECTOR_WORDS)
-            shared += count_shared(mask + w, vectors[i] + first + w);
-        counts[i] += (shared[0] + shared[1]) << shift;
-    }
+    for (size_t i = 0; i < count; i++)
+        counts[i] += count_shared(mask, vectors[i] + first, words, NULL) << shift;
 }
 
+/* The words of a mask that still have bits to list, and the row of each one's bit 0. */
+typedef struct {
+    uint64_t bits[LIST_BLOCK_WORDS + LIST_WAYS];
+    uint32_t bases[LIST_BLOCK_WORDS + LIST_WAYS];
+} Unlisted;
+
+static inline size_t keep_occupied(Unlisted *unlisted, size_t count, uint64_t bits, uint32_t base) {
+    unlisted->bits[count] = bits;
+    unlisted->bases[count] = base;
+    return count + (bits != 0);
+}
+
+/* Lists the lowest bit of each word, and returns how many words have more. */
+static size_t list_lowest_bits(Unlisted *unlisted, size_t count, uint32_t *rows) {
+    size_t kept = 0;
+    for (size_t i = 0; i < LIST_WAYS; i++)
+        keep_occupied(unlisted, count + i, 1, 0);
+    for (size_t first = 0; first < count; first += LIST_WAYS) {
+        uint64_t bits[LIST_WAYS];
+        uint32_t bases[LIST_WAYS];
+        UNROLL for (size_t i = 0; i < LIST_WAYS; i++) {
+            bits[i] = unlisted->bits[first + i];
+            bases[i] = unlisted->bases[first + i];
+        }
+        UNROLL for (size_t i = 0; i < LIST_WAYS; i++) {
+            rows[first + i] = bases[i] + (uint32_t)__builtin_ctzll(bits[i]);
+            kept = keep_occupied(unlisted, kept, bits[i] & (bits[i] - 1), bases[i]);
+        }
+    }
+    return kept;
+}
+
+/* A loop over each word's bits would be mispredicted once a word. Here a pass takes one bit from
+ * every word, and drops the spent ones without a branch. */
 static size_t plain_list(const uint64_t *mask, size_t words, uint32_t first_row, uint32_t *rows) {
-    size_t count = 0;
-    for (uint32_t w = 0; w < words; w++)
-        for (uint64_t word = mask[w]; word; word &= word - 1)
-            rows[count++] = first_row + 64 * w + (uint32_t)__builtin_ctzll(word);
+    Unlisted unlisted;
+    size_t left = 0, count = 0;
+    for (uint32_t w = 0; w < words; w += VECTOR_WORDS) {
+        uint64_t bits[VECTOR_WORDS];
+        UNROLL for (uint32_t i = 0; i < VECTOR_WORDS; i++) bits[i] = mask[w + i];
+        UNROLL for (uint32_t i = 0; i < VECTOR_WORDS; i++) left =
+            keep_occupied(&unlisted, left, bits[i], first_row + 64 * (w + i));
+    }
+    while (left) {
+        size_t listed = left;
+        left = list_lowest_bits(&unlisted, left, rows + count);
+        count += listed;
+    }
     return count;
 }
 
@@ -109,7 +177,8 @@ static void tally_strip(const uint8_t *bytes, size_t stride, const uint32_t *row
         Pair row = pair_at(bytes + rows[i] * stride);
         UNROLL for (unsigned bit = 0; bit < 8; bit++) lanes[bit] += row >> bit & EACH_BYTE;
     }
-    memcpy(sums, lanes, sizeof lanes);
+    UNROLL for (size_t bit = 0; bit < 8; bit++)
+        memcpy(sums + bit * strip_width(stride), &lanes[bit], sizeof *lanes);
 }
 
 static void plain_tally(const Band *band, const uint32_t *rows, size_t count, unsigned shift,
@@ -124,23 +193,71 @@ static void plain_tally(const Band *band, const uint32_t *rows, size_t count, un
     }
 }
 
-static void plain_locate(const Digit *digits, size_t count, size_t first, size_t rows,
-                         uint32_t *restrict places) {
-    memset(places, 0, rows * sizeof *places);
-    for (const Digit *digit = digits; digit < digits + count; digit++)
+/* Eight bytes of each row, from its byte `first` on, twice over: the second time for their high
+ * bits. A lane has two bytes. One sum is of the upper alone, and the other, of both, wraps around
+ * and is put right at the end. */
+static void weigh_word(const Band *band, size_t first, const uint32_t *rows, const uint8_t *weights,
+                       size_t count, uint16_t *sums) {
+    Shorts both[4] = {0}, upper[4] = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word;
+        memcpy(&word, band->bytes + first + rows[i] * band->stride, sizeof word);
+        UNROLL for (unsigned bit = 0; bit < 4; bit++) {
+            Shorts weighed = ((Shorts)(Pair){word, word >> 4} >> bit & 0x0101) * weights[i];
+            both[bit] += weighed;
+            upper[bit] += weighed >> 8;
+        }
+    }
+    size_t width = strip_width(band->stride);
+    sums += first / STRIP_BYTES * STRIP_SLOTS + first % STRIP_BYTES;
+    UNROLL for (size_t bit = 0; bit < 4; bit++) {
+        Shorts lower = both[bit] - (upper[bit] << 8);
+        Shorts low = __builtin_shufflevector(lower, upper[bit], 0, 8, 1, 9, 2, 10, 3, 11);
+        upper[bit] = __builtin_shufflevector(lower, upper[bit], 4, 12, 5, 13, 6, 14, 7, 15);
+        memcpy(sums + bit * width, &low, sizeof low);
+    }
+    UNROLL for (size_t bit = 0; bit < 4; bit++)
+        memcpy(sums + (bit + 4) * width, &upper[bit], sizeof *upper);
+}
+
+static void plain_weigh(const Band *band, const uint32_t *rows, const uint8_t *weights,
+                        size_t count, unsigned shift, uint64_t *counts) {
+    uint16_t sums[BAND_SLOTS];
+    size_t slots = band->slots,
+           bytes = slots > STRIP_SLOTS ? BAND_SLOTS / 8 : strip_width(band->stride);
+    for (size_t first = 0; first < bytes; first += sizeof(uint64_t))
+        weigh_word(band, first, rows, weights, count, sums);
+    for (size_t slot = 0; slot < slots; slot++)
+        counts[slot] += (uint64_t)sums[slot] << shift;
+}
+
+/* Narrow lanes are quicker, so digits are joined in 16 bits for as long as those hold them. */
+static inline __attribute__((always_inline)) void
+locate_few(const Digit *digit, const Digit *end, size_t first, size_t rows, uint32_t *places) {
+    for (bool leading = true; leading || digit < end; leading = false) {
+        uint16_t low[LOCATE_ROWS] = {0};
+        uint32_t base = 1;
+        for (; digit < end && base * digit->base <= UINT16_MAX; base *= digit++->base)
+            for (size_t row = 0; row < rows; row++)
+                low[row] = (uint16_t)(low[row] * digit->base + digit->cells[first + row]);
         for (size_t row = 0; row < rows; row++)
-            places[row] = places[row] * digit->base + digit->cells[first + row];
+            places[row] = leading ? low[row] : places[row] * base + low[row];
+    }
+}
+
+static void plain_locate(const Digit *digits, size_t count, size_t first, size_t rows,
+                         uint32_t *places) {
+    size_t row = 0;
+    for (; row + LOCATE_ROWS <= rows; row += LOCATE_ROWS)
+        locate_few(digits, digits + count, first + row, LOCATE_ROWS, places + row);
+    locate_few(digits, digits + count, first + row, rows - row, places + row);
 }
 
 const Kernels *kernels_for(CpuLevel level) {
-    static const Kernels plain = {plain_mark,
-                                  plain_meet,
-                                  plain_cross,
-                                  plain_list,
-                                  plain_tally,
-                                  plain_locate,
-                                  .cross_word_cost = 1.2,
-                                  .tally_row_cost = 7};
+    static const Kernels plain = {
+        plain_mark,          plain_meet,           plain_cross,  plain_list,
+        plain_tally,         plain_weigh,          plain_locate, .cross_word_cost = 1.2,
+        .tally_row_cost = 5, .weigh_row_cost = 1.7};
     static const Kernels *const levels[] = {
         [CPU_PLAIN] = &plain,
 #if defined(__x86_64__)

@@ -26,16 +26,23 @@ enum {
     BAND_SLOTS = 2 * STRIP_SLOTS,
     LIST_BLOCK_WORDS = 256,
     LIST_SLACK = 8,
+    WEIGH_ROWS = 256, /* so that sums of bytes fit in 16 bits */
 };
 
-/* Up to 256 bit vectors turned on their side: each row has one or two strips of 16 bytes, and slot
- * s of a strip is bit s / 16 of its byte s % 16. */
+/* Up to 256 bit vectors turned on their side: each row has one or two strips of `width` bytes, and
+ * slot s of a strip is bit s / width of its byte s % width. Kernels wait mostly for these bytes,
+ * so few slots get a narrow strip. It may be read as a whole one, whose other bytes are ignored. */
 typedef struct {
     const uint8_t *bytes;
     size_t stride;  /* from one row to the next */
     uint32_t blank; /* a row that has no bit set */
     uint32_t slots; /* those in use, rounded up to a multiple of STRIP_BYTES */
 } Band;
+
+/* 4, 8 or STRIP_BYTES. */
+static inline size_t strip_width(size_t stride) {
+    return MIN(stride, STRIP_BYTES);
+}
 
 /* A variable as one digit of a row's place in a table. */
 typedef struct {
@@ -62,11 +69,17 @@ typedef struct {
     void (*tally)(const Band *band, const uint32_t *rows, size_t count, unsigned shift,
                   uint64_t *counts);
 
-    /* The number that the digits spell in each of `rows` rows from `first`, modulo 2^32. */
+    /* The same, with row i counted weights[i] times, for at most WEIGH_ROWS rows. */
+    void (*weigh)(const Band *band, const uint32_t *rows, const uint8_t *weights, size_t count,
+                  unsigned shift, uint64_t *counts);
+
+    /* The number that the digits spell in each of `rows` rows from `first`. It is unspecified
+     * where a cell is not below its base. The bases' product is below 2^32. */
     void (*locate)(const Digit *digits, size_t count, size_t first, size_t rows, uint32_t *places);
 
-    /* Rough cycles, by which callers choose between `cross` and `tally`. */
-    double cross_word_cost, tally_row_cost;
+    /* Rough cycles, by which callers choose between kernels. `weigh` takes its cost for each
+     * row and each STRIP_BYTES slots. */
+    double cross_word_cost, tally_row_cost, weigh_row_cost;
 } Kernels;
 
 const Kernels *kernels_for(CpuLevel level);
@@ -78,5 +91,7 @@ extern const Kernels kernels_avx2, kernels_avx512;
 size_t avx2_list(const uint64_t *mask, size_t words, uint32_t first_row, uint32_t *rows);
 void avx2_tally(const Band *band, const uint32_t *rows, size_t count, unsigned shift,
                 uint64_t *counts);
+void avx2_weigh(const Band *band, const uint32_t *rows, const uint8_t *weights, size_t count,
+                unsigned shift, uint64_t *counts);
 void avx2_locate(const Digit *digits, size_t count, size_t first, size_t rows, uint32_t *places);
 #endif

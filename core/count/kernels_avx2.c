@@ -95,12 +95,9 @@ KERNEL void avx2_locate(const Digit *digits, size_t count, size_t first, size_t 
         kernels_for(CPU_PLAIN)->locate(digits, count, first + row, rows - row, places + row);
 }
 
-const Kernels kernels_avx2 = {avx2_mark,
-                              avx2_meet,
-                              avx2_cross,
-                              avx2_list,
-                              avx2_tally,
-                              avx2_locate,
-                              .cross_word_cost = 0.6,
-                              .tally_row_cost = 2};
+const Kernels kernels_avx2 = {avx2_mark,           avx2_meet,
+                              avx2_cross,          avx2_list,
+                              avx2_tally,          avx2_weigh,
+                              avx2_locate,         .cross_word_cost = 0.6,
+                              .tally_row_cost = 2, .weigh_row_cost = 0.7};
 #endif

@@ -65,6 +65,6 @@ KERNEL static void avx512_cross(const uint64_t *mask, const uint64_t *const *vec
 }
 
 const Kernels kernels_avx512 = {
-    avx512_mark, avx512_meet, avx512_cross,           avx2_list,
-    avx2_tally,  avx2_locate, .cross_word_cost = 0.2, .tally_row_cost = 2};
+    avx512_mark, avx512_meet, avx512_cross,           avx2_list,           avx2_tally,
+    avx2_weigh,  avx2_locate, .cross_word_cost = 0.2, .tally_row_cost = 2, .weigh_row_cost = 0.7};
 #endif

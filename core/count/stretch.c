@@ -43,6 +43,8 @@ static Status cut_counter(Task *task, const Counter *whole, size_t first, size_t
     TRY(cut_view(task, whole->view, first, words, view));
     *counter = (Counter){view, whole->kernels, words, .counted = whole->counted + first,
                          .weight_bit_count = whole->weight_bit_count};
+    if (whole->small_weights)
+        counter->small_weights = whole->small_weights + 64 * first;
     uint64_t counted_rows = 0;
     whole->kernels->cross(counter->counted, &counter->counted, 1, 0, words, 0, &counted_rows);
     counter->counted_rows = counted_rows;
@@ -63,6 +65,8 @@ static Status cut_extender(Task *task, const Extender *whole, size_t first, size
     TRY(cut_counter(task, whole->counter, first, words, counter));
     *extender = *whole;
     extender->counter = counter;
+    if (whole->quads)
+        extender->quads += 64 * first * whole->quad_count;
     ALLOC_RAW(task, extender->bands.items, whole->bands.count);
     for (size_t i = 0; i < whole->bands.count; i++) {
         Band band = whole->bands.items[i];

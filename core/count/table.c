@@ -37,44 +37,39 @@ static bool histogram_wins(const Counter *counter, const Node *nodes, size_t cou
 typedef struct {
     const Counter *counter;
     const uint64_t *mask;
-    Digit *digits;
-    size_t digit_count;
-    uint32_t size;
+    Digits digits;
 
     /* Adding to the same count twice in a row stalls, so rows take turns among copies. */
     uint64_t *counts;
     size_t copy_step; /* 0: the copies are one */
 } Histogram;
 
-/* The mask is clear past the last row, so this fills `places` to a whole word's rows. */
-static void locate_rows(const Histogram *histogram, size_t first, size_t rows, uint32_t *places) {
-    histogram->counter->kernels->locate(histogram->digits, histogram->digit_count, first, rows,
-                                        places);
-    for (size_t start = 0; start < rows; start += 64)
-        for (uint64_t out = ~histogram->mask[(first + start) / 64]; out; out &= out - 1)
-            places[start + (size_t)__builtin_ctzll(out)] = histogram->size;
-}
-
-static void add_places(const Histogram *histogram, const uint32_t *places, size_t rows) {
+static inline __attribute__((always_inline)) void add_places(const Histogram *histogram,
+                                                             const uint32_t *places,
+                                                             const uint64_t *weights, size_t rows) {
     uint64_t *counts = histogram->counts;
-    size_t step = histogram->copy_step;
-    for (size_t row = 0; row < rows; row += BATCH_ROWS) {
+    size_t step = histogram->copy_step, row = 0;
+    for (; row + BATCH_ROWS <= rows; row += BATCH_ROWS) {
         uint32_t batch[BATCH_ROWS];
         UNROLL for (size_t i = 0; i < BATCH_ROWS; i++) batch[i] = places[row + i];
-        UNROLL for (size_t i = 0; i < BATCH_ROWS;
-                    i++)(counts + i % HISTOGRAM_COPIES * step)[batch[i]]++;
+        UNROLL for (size_t i = 0; i < BATCH_ROWS; i++) {
+            uint64_t *copy = counts + i % HISTOGRAM_COPIES * step;
+            copy[batch[i]] += weights ? weights[row + i] : 1;
+        }
     }
+    for (; row < rows; row++)
+        counts[places[row]] += weights ? weights[row] : 1;
 }
 
 static void add_block(const Histogram *histogram, size_t first) {
     const View *view = histogram->counter->view;
     size_t rows = MIN(view->rows - first, HISTOGRAM_BLOCK_ROWS);
     uint32_t places[HISTOGRAM_BLOCK_ROWS];
-    locate_rows(histogram, first, rows, places);
-    if (!view->weights)
-        add_places(histogram, places, rows);
-    for (size_t row = 0; view->weights && row < rows; row++)
-        histogram->counts[places[row]] += view->weights[first + row];
+    mask_locate(histogram->counter, histogram->mask, &histogram->digits, first, rows, places);
+    if (view->weights)
+        add_places(histogram, places, view->weights + first, rows);
+    else
+        add_places(histogram, places, NULL, rows);
 }
 
 /* `table` has room for one more count. */
@@ -84,12 +79,12 @@ static Status fill_by_histogram(Task *task, const Counter *counter, const Node *
     Part all;
     TRY(counter_select(task, counter, nodes, count, filter, &all));
     size_t size = (size_t)table_size(view, nodes, count);
-    Histogram histogram = {counter, all.mask, NULL, count, (uint32_t)size, table};
-    ALLOC_RAW(task, histogram.digits, count);
+    Digit *digits;
+    ALLOC_RAW(task, digits, count);
+    Histogram histogram = {counter, all.mask, {digits, count, (uint32_t)size}, table};
     for (size_t i = 0; i < count; i++)
-        histogram.digits[i] =
-            (Digit){view->variables[nodes[i]].cells, view->variables[nodes[i]].state_count};
-    if (!view->weights && size * ROWS_WORTH_COPIES <= view->rows) {
+        digits[i] = (Digit){view->variables[nodes[i]].cells, view->variables[nodes[i]].state_count};
+    if (size * ROWS_WORTH_COPIES <= view->rows) {
         histogram.copy_step = size + 1;
         ALLOC(task, histogram.counts, HISTOGRAM_COPIES * histogram.copy_step);
     }

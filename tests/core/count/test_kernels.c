@@ -131,18 +131,26 @@ static void expect_tally(Kernels kernels, size_t slots, size_t count, Random *ra
     uint64_t *counts = TEST_ARRAY(uint64_t, round_up(slots, STRIP_BYTES));
     for (size_t i = 0; i < 2 * bands.count; i++)
         kernels.tally(&bands.items[i / 2], rows, count, i % 2 * 40, counts + i / 2 * BAND_SLOTS);
+    uint8_t weights[WEIGH_ROWS];
+    for (size_t i = 0; i < WEIGH_ROWS; i++)
+        weights[i] = count == WEIGH_ROWS ? UINT8_MAX : (uint8_t)random_next(random);
+    for (size_t i = 0; i < bands.count; i++)
+        kernels.weigh(&bands.items[i], rows, weights, MIN(count, WEIGH_ROWS), 20,
+                      counts + i * BAND_SLOTS);
     bool same = true;
     for (size_t slot = 0; slot < round_up(slots, STRIP_BYTES); slot++) {
-        uint64_t set = 0;
-        for (size_t i = 0; i < count && slot < slots; i++)
+        uint64_t set = 0, weight = 0;
+        for (size_t i = 0; i < count && slot < slots; i++) {
             set += bit_at(vectors[slot], rows[i]);
-        same &= counts[slot] == set + (set << 40);
+            weight += i < WEIGH_ROWS && bit_at(vectors[slot], rows[i]) ? weights[i] : 0;
+        }
+        same &= counts[slot] == set + (weight << 20) + (set << 40);
     }
     ck_assert(same);
 }
 
-START_TEST(tally_sums_each_slot_of_the_bands) {
-    static const size_t slots[] = {9, 128, 129, 300};
+START_TEST(tally_and_weigh_sum_each_slot_of_the_bands) {
+    static const size_t slots[] = {9, 32, 33, 64, 70, 128, 129, 300};
     static const size_t counts[] = {0, 1, 15, 29, 30, 256, 1100};
     Random random = random_new(2, 0);
     for (size_t i = 0; i < COUNT_OF(slots) * COUNT_OF(counts); i++)
@@ -152,9 +160,13 @@ START_TEST(tally_sums_each_slot_of_the_bands) {
 
 START_TEST(locate_reads_cells_as_digits) {
     Random random = random_new(3, 0);
-    Digit digits[] = {{random_cells(205, &random), 3},
-                      {random_cells(205, &random), 255},
-                      {random_cells(205, &random), 200}};
+    Digit digits[] = {{.base = 3}, {.base = 255}, {.base = 200}};
+    for (size_t i = 0; i < COUNT_OF(digits); i++) {
+        uint8_t *cells = TEST_ARRAY(uint8_t, 205);
+        for (size_t row = 0; row < 205; row++)
+            cells[row] = (uint8_t)random_below(&random, digits[i].base);
+        digits[i].cells = cells;
+    }
     uint32_t places[200];
     kernels_at(_i).locate(digits, 3, 5, 200, places);
     bool same = true;
@@ -169,6 +181,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, mark_sets_the_bits_of_a_state, 0, end);
     tcase_add_loop_test(tests, meet_and_cross_count_shared_bits, 0, end);
     tcase_add_loop_test(tests, list_gives_each_set_bit_once, CPU_PLAIN, end);
-    tcase_add_loop_test(tests, tally_sums_each_slot_of_the_bands, CPU_PLAIN, end);
+    tcase_add_loop_test(tests, tally_and_weigh_sum_each_slot_of_the_bands, CPU_PLAIN, end);
     tcase_add_loop_test(tests, locate_reads_cells_as_digits, CPU_PLAIN, end);
 }
