@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Under AddressSanitizer each allocation is fenced, as malloc's would be. */
 #ifndef __has_feature
@@ -19,7 +20,8 @@
 enum {
     CACHE_LINE = 64,
     FIRST_BLOCK = 2048,
-    LARGEST_SHARED_BLOCK = 1 << 20
+    LARGEST_SHARED_BLOCK = 1 << 20,
+    HUGE_PAGE = 2 << 20,
 };
 
 struct ArenaBlock {
@@ -47,11 +49,19 @@ bool arena_meter_charge(size_t bytes) {
     return !meter || held <= atomic_load(&meter->granted) || meter->extend(meter, held);
 }
 
+/* Faults and misses of the TLB are a quarter of the work on a long table. It is only advice. */
+static void prefer_huge_pages(char *bytes, size_t size) {
+    size_t skipped = -(uintptr_t)bytes % HUGE_PAGE;
+    if (size >= skipped + HUGE_PAGE)
+        madvise(bytes + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 static ArenaBlock *block_new(size_t size) {
     ArenaBlock *block = arena_meter_charge(size) ? malloc(sizeof *block + size) : NULL;
     if (block) {
         *block = (ArenaBlock){.size = size, .payer = meter ? meter->id : 0};
         ASAN_POISON_MEMORY_REGION(block->bytes, size);
+        prefer_huge_pages(block->bytes, size);
     } else if (meter) {
         atomic_fetch_sub(&meter->held, size);
     }
