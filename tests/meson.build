@@ -66,6 +66,8 @@ programs = [
   'core/score/test_memo.c',
   'core/score/test_scorer.c',
 
+  'core/table/test_correction.c',
+  'core/table/test_storage.c',
   'core/table/test_table.c',
   'core/table/test_values.c',
 ]

@@ -159,7 +159,18 @@ static Status open_field(Task *task, CsvReader *reader, Bytes field, Bytes *text
     return text->size && text->data[0] == '"' ? unquote(task, &reader->scratch, text) : STATUS_OK;
 }
 
+/* Whether it is all visible ASCII, above the quote and the apostrophe. */
+static bool is_bare(Bytes field) {
+    size_t at = 0;
+    while (at < field.size && (int8_t)field.data[at] > '\'')
+        at++;
+    return at == field.size;
+}
+
 Status csv_value(Task *task, CsvReader *reader, Bytes field, Bytes *value) {
+    *value = field;
+    if (is_bare(field))
+        return STATUS_OK;
     TRY(open_field(task, reader, field, value));
     *value = csv_field_unguard(spelling_trim(*value));
     return STATUS_OK;

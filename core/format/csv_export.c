@@ -18,7 +18,8 @@ struct CsvField {
 
 static Status write_field(Task *task, Text *text, Bytes value) {
     TRY(csv_field_write(task, text, value));
-    return text_append(task, text, bytes_of(","));
+    PUSH(task, text, ',');
+    return STATUS_OK;
 }
 
 /* Commas alone would be skipped as an empty line. */
@@ -34,8 +35,7 @@ static Status end_row(Task *task, Text *text, size_t start, size_t columns) {
 static size_t count_remembered(const Sheet *sheet) {
     size_t most = 0, count = MOST_A_COLUMN;
     for (size_t i = 0; i < sheet->columns.count; i++)
-        if (sheet->columns.items[i].spellings.keys.count > most)
-            most = sheet->columns.items[i].spellings.keys.count;
+        most = MAX(most, dictionary_count(&sheet->columns.items[i].spellings));
     while (count * sheet->columns.count > MOST_FIELDS)
         count /= 2;
     return MIN(most, count);
@@ -72,8 +72,6 @@ static void load_band(CsvExport *export, const Sheet *sheet) {
         const SheetColumn column = sheet->columns.items[i];
         for (size_t row = 0; row < rows; row++)
             export->band[row * columns + i] = sheet_code(&column, first + row);
-        for (size_t row = 0; column.width > 1 && row < rows; row++)
-            __builtin_prefetch(column.spellings.keys.items[export->band[row * columns + i]].data);
     }
     export->band_start = first;
     export->band_end = first + rows;
@@ -96,7 +94,8 @@ static Status write_row(Task *task, CsvExport *export, const Sheet *sheet, Text 
             continue;
         }
         text->count = (size_t)(out - text->items);
-        TRY(write_anew(task, text, sheet->columns.items[i].spellings.keys.items[codes[i]], memory));
+        TRY(write_anew(task, text, dictionary_get(&sheet->columns.items[i].spellings, codes[i]),
+                       memory));
         RESERVE(task, text, (columns - i) * sizeof(CsvField));
         out = text->items + text->count;
     }

@@ -29,6 +29,12 @@ static bool has_trait(char byte, int trait) {
     return traits[(uint8_t)byte] & trait;
 }
 
+/* Text of these alone is written as it is. */
+static bool is_harmless(char byte) {
+    return (byte >= '.' && byte <= ':') | (byte >= 'A' && byte <= 'Z') |
+           (byte >= 'a' && byte <= 'z');
+}
+
 /* Apostrophes are looked past, so that text which only seems guarded is guarded in its turn. */
 static bool needs_guard(Bytes value) {
     size_t at = 0;
@@ -49,10 +55,8 @@ static bool needs_quotes(Bytes value) {
     return false;
 }
 
-Status csv_field_write(Task *task, Text *text, Bytes value) {
+static char *write_with_care(char *out, Bytes value) {
     bool quoted = needs_quotes(value);
-    RESERVE(task, text, 2 * value.size + sizeof "\"'\"");
-    char *out = text->items + text->count;
     if (quoted)
         *out++ = '"';
     if (needs_guard(value))
@@ -64,6 +68,16 @@ Status csv_field_write(Task *task, Text *text, Bytes value) {
     }
     if (quoted)
         *out++ = '"';
+    return out;
+}
+
+Status csv_field_write(Task *task, Text *text, Bytes value) {
+    RESERVE(task, text, 2 * value.size + sizeof "\"'\"");
+    char *out = text->items + text->count;
+    size_t at = 0;
+    for (; at < value.size && is_harmless(value.data[at]); at++)
+        out[at] = value.data[at];
+    out = at == value.size ? out + at : write_with_care(out, value);
     *out = '\0';
     text->count = (size_t)(out - text->items);
     return STATUS_OK;

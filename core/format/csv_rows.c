@@ -7,10 +7,6 @@
 
 #define NO_COLUMN UINT32_MAX
 
-enum {
-    ROWS_BETWEEN_LOOKS = 4096
-};
-
 typedef struct {
     CsvReader reader;
     const CsvShape *shape;
@@ -21,12 +17,7 @@ typedef struct {
     size_t blank_lines;     /* that could have been meant as rows */
     size_t swallowing_line; /* of the first row whose quotes seem to hold other rows, or 0 */
     bool marked;            /* the last row so far has "" for its first or second cell */
-    bool varied;            /* several columns keep bringing new spellings */
 } Import;
-
-static Status decode(Task *task, void *reader, Bytes field, Bytes *value) {
-    return csv_value(task, reader, field, value);
-}
 
 static Status at_line(Task *task, const CsvReader *reader, Status status) {
     if (status != STATUS_OK)
@@ -41,6 +32,8 @@ static bool is_mark(Bytes field) {
 /* A lone "" is how pandas and the export mark a row whose values are all missing. */
 static bool is_blank(const CsvReader *reader) {
     const Bytes *fields = reader->fields.items;
+    if (fields[0].size && (int8_t)*fields[0].data > '"')
+        return false;
     for (size_t i = 0; i < reader->fields.count; i++)
         if (!csv_field_is_blank(fields[i]))
             return false;
@@ -127,21 +120,39 @@ static Status refuse_ragged(Task *task, const Import *import) {
                 import->shape->header_line, import->header_width);
 }
 
-/* Each column of measurements has a dictionary too large for the cache. Asked for together, their
- * places arrive in about the time of one. */
-static void prefetch_spellings(const Import *import) {
-    const SheetColumn *columns = import->upload->sheet.columns.items;
-    for (size_t i = 0; i < import->least; i++)
-        if (import->columns.items[i] != NO_COLUMN)
-            interner_prefetch(&columns[import->columns.items[i]].spellings,
-                              import->reader.fields.items[i]);
+static Status read_field(Task *task, Import *import, size_t index) {
+    CsvReader *reader = &import->reader;
+    uint32_t column = import->columns.items[index];
+    Bytes field = reader->fields.items[index], value;
+    if (column != NO_COLUMN) {
+        TRY(csv_value(task, reader, field, &value));
+        return upload_put(task, import->upload, column, field, value);
+    }
+    if (csv_field_is_blank(field))
+        return STATUS_OK;
+    if (index >= import->header_width)
+        return refuse_ragged(task, import);
+    return FAIL(task, INVALID,
+                "Field %zu has a value, but the header on line %zu gives its column "
+                "no name. Name it, or give the header's line with ?header=.",
+                index + 1, import->shape->header_line);
 }
 
-static bool has_varied_columns(const Sheet *sheet) {
-    size_t varied = 0;
-    for (size_t i = 0; i < sheet->columns.count; i++)
-        varied += sheet->columns.items[i].spellings.keys.count > 1 + sheet->rows / 4;
-    return varied > 1;
+/* All that the loop reads is copied first, since storing a code could change anything. */
+static Status read_fields(Task *task, Import *import) {
+    const Recent recent = import->upload->recent;
+    const Bytes *fields = import->reader.fields.items;
+    const uint32_t *columns = import->columns.items;
+    SheetColumn *targets = import->upload->sheet.columns.items;
+    for (size_t i = 0, count = import->reader.fields.count, row = import->upload->sheet.rows;
+         i < count; i++) {
+        uint32_t code;
+        if (recent_find(recent, columns[i], fields[i], &code))
+            sheet_set_code(&targets[columns[i]], row, code);
+        else
+            TRY(read_field(task, import, i));
+    }
+    return STATUS_OK;
 }
 
 static Status read_row(Task *task, Import *import) {
@@ -151,23 +162,7 @@ static Status read_row(Task *task, Import *import) {
     if (count < import->least || count > import->most)
         return refuse_ragged(task, import);
     TRY(upload_begin_row(task, upload, reader->line));
-    if (upload->sheet.rows % ROWS_BETWEEN_LOOKS == 0)
-        import->varied = has_varied_columns(&upload->sheet);
-    if (import->varied)
-        prefetch_spellings(import);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t column = import->columns.items[i];
-        Bytes field = reader->fields.items[i];
-        if (column != NO_COLUMN)
-            TRY(upload_put(task, upload, column, field, decode, reader));
-        else if (!csv_field_is_blank(field))
-            return i >= import->header_width
-                       ? refuse_ragged(task, import)
-                       : FAIL(task, INVALID,
-                              "Field %zu has a value, but the header on line %zu gives its column "
-                              "no name. Name it, or give the header's line with ?header=.",
-                              i + 1, import->shape->header_line);
-    }
+    TRY(read_fields(task, import));
     import->marked =
         count > 1 && (is_mark(reader->fields.items[0]) || is_mark(reader->fields.items[1]));
     upload->sheet.rows++;

@@ -12,26 +12,27 @@ enum {
     MAX_NOTE_LINES = 16
 };
 
+static bool repeats_header(const Sheet *sheet, size_t row) {
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        if (strcmp(sheet_cell(&sheet->columns.items[i], row).data, sheet->columns.items[i].name) !=
+            0)
+            return false;
+    return true;
+}
+
 /* Two files that were joined leave the second's header among the rows. Names of one letter may
  * well be values too. */
 static Status refuse_second_header(Task *task, const Upload *upload) {
     const Sheet *sheet = &upload->sheet;
-    uint32_t *codes;
     size_t longest = 0;
-    ALLOC(task, codes, sheet->columns.count);
     for (size_t i = 0; i < sheet->columns.count; i++) {
         Bytes name = bytes_of(sheet->columns.items[i].name);
-        codes[i] = interner_find(&sheet->columns.items[i].spellings, name);
         longest = MAX(name.size, longest);
-        if (codes[i] == INTERNER_ABSENT)
+        if (!dictionary_holds(&sheet->columns.items[i].spellings, name))
             return STATUS_OK;
     }
     for (size_t row = 0; longest > 1 && sheet->columns.count > 1 && row < sheet->rows; row++) {
-        size_t same = 0;
-        while (same < sheet->columns.count &&
-               sheet_code(&sheet->columns.items[same], row) == codes[same])
-            same++;
-        if (same < sheet->columns.count)
+        if (!repeats_header(sheet, row))
             continue;
         error_set(task->error, "The row repeats the header. Remove it or, if the first line is a "
                                "row too, put the columns' names above it.");
@@ -39,6 +40,14 @@ static Status refuse_second_header(Task *task, const Upload *upload) {
         return STATUS_INVALID;
     }
     return STATUS_OK;
+}
+
+/* By its text, since a spelling may have several codes. */
+static bool came_earlier(const SheetColumn *column, size_t row) {
+    for (size_t earlier = 0; earlier < row; earlier++)
+        if (bytes_equal(sheet_cell(column, earlier), sheet_cell(column, row)))
+            return true;
+    return false;
 }
 
 static bool is_number(Bytes text) {
@@ -58,7 +67,7 @@ static Status find_totals(Task *task, const Sheet *sheet, bool *found) {
             continue;
         TRY(spelling_key(task, cell, true, &cell));
         if (labels++ || words_find(WORDS_OF(words), cell) == COUNT_OF(words) ||
-            sheet_find(sheet, column, sheet_code(column, last)) < last)
+            came_earlier(column, last))
             return STATUS_OK;
     }
     *found = labels;
@@ -77,14 +86,13 @@ static const char *lone_phrase(const Sheet *sheet, size_t row, const SheetColumn
     if (filled != 1)
         return NULL;
     const char *text = sheet_cell(*column, row).data;
-    bool is_new = sheet_find(sheet, *column, sheet_code(*column, row)) == row;
-    return is_new && strchr(text, ' ') ? text : NULL;
+    return strchr(text, ' ') && !came_earlier(*column, row) ? text : NULL;
 }
 
 /* Codes follow the order of first appearance. */
 static bool is_first_phrase(const SheetColumn *column, uint32_t code) {
     while (--code > 0)
-        if (strchr(column->spellings.keys.items[code].data, ' '))
+        if (strchr(dictionary_get(&column->spellings, code).data, ' '))
             return false;
     return true;
 }
@@ -139,7 +147,7 @@ static bool header_looks_like_row(const Sheet *sheet) {
             last = number.value;
             values++;
         } else if (name.size > 1 && (hint_is_date(name) || is_number(name) ||
-                                     interner_find(&column->spellings, name) != INTERNER_ABSENT)) {
+                                     dictionary_find(&column->spellings, name) != CODE_NONE)) {
             rising = false;
             values++;
         }
@@ -153,8 +161,8 @@ static bool is_text_above_numbers(const SheetColumn *column) {
     if (!first.size || is_number(first))
         return false;
     size_t numbers = 0;
-    for (size_t code = 2; code < column->spellings.keys.count; code++) {
-        Bytes value = declaration_read(&usual, column->spellings.keys.items[code]);
+    for (size_t code = 2; code < dictionary_count(&column->spellings); code++) {
+        Bytes value = declaration_read(&usual, dictionary_get(&column->spellings, code));
         if (value.size && !is_number(value))
             return false;
         numbers += value.size > 0;

@@ -1,7 +1,5 @@
 #include "core/table/admission.h"
 
-#include <stdlib.h>
-
 #include "core/table/column.h"
 #include "core/table/report.h"
 #include "core/table/ruling.h"
@@ -13,10 +11,7 @@ static Status drop_index(Task *task, const Table *table, Upload *upload) {
     if (!sheet->columns.count || *sheet->columns.items[0].name ||
         names_find(table->names, "") != NODE_NONE)
         return STATUS_OK;
-    free(sheet->columns.items[0].codes);
-    sheet->columns.items++;
-    sheet->columns.count--;
-    sheet->columns.capacity--;
+    sheet_drop_first_column(sheet);
     return notes_add(task, &upload->notes,
                      "The first column has no name, and the dataset no such column. It was taken "
                      "for row numbers, and not stored.");
@@ -83,27 +78,23 @@ static bool reopens(const Column *column, const SheetColumn *stored, const Censu
     for (size_t i = 0; i < added->count; i++) {
         if (!added->weights[i])
             continue;
-        uint32_t code = treatment->ruling.settled
-                            ? interner_find(&stored->spellings, added->spellings[i])
-                            : INTERNER_ABSENT;
-        if ((code == INTERNER_ABSENT || column->weights.items[code] == 0) &&
-            declaration_read(&treatment->declared, added->spellings[i]).size)
+        Bytes spelling = census_spelling(added, i);
+        uint32_t code =
+            treatment->ruling.settled ? dictionary_find(&stored->spellings, spelling) : CODE_NONE;
+        if ((code >= column->weights.count || column->weights.items[code] == 0) &&
+            declaration_read(&treatment->declared, spelling).size)
             return true;
     }
     return false;
 }
 
-static Status join(Task *task, const Census *stored, const Census *added, Census *both) {
-    Bytes *spellings;
+/* Puts the stored spellings in front of the added ones. */
+static Status join(Task *task, const Table *table, uint32_t index, Census *census) {
+    Census added = *census;
     uint64_t *weights;
-    size_t count = stored->count + added->count;
-    ALLOC_RAW(task, spellings, count);
-    ALLOC_RAW(task, weights, count);
-    memcpy(mempcpy(spellings, stored->spellings, stored->count * sizeof *spellings),
-           added->spellings, added->count * sizeof *spellings);
-    memcpy(mempcpy(weights, stored->weights, stored->count * sizeof *weights), added->weights,
-           added->count * sizeof *weights);
-    *both = (Census){stored->name, spellings, weights, count, count};
+    TRY(column_census_with(task, table, index, table->sheet.rows, added.spellings, census,
+                           &weights));
+    memcpy(weights + census->count - added.count, added.weights, added.count * sizeof *weights);
     return STATUS_OK;
 }
 
@@ -153,46 +144,31 @@ static Status check_spellings(Task *task, const Column *column, Census *added) {
     for (added->culprit = 1; added->culprit < added->count; added->culprit++) {
         uint8_t state;
         TRY(meaning_extend(task, &column->treatment, &column->variable, added->name,
-                           added->spellings[added->culprit], &state));
+                           census_spelling(added, added->culprit), &state));
     }
     return STATUS_OK;
 }
 
 static Status admit_column(Task *task, const Check *check, uint32_t index) {
     const Sheet *sheet = &check->upload->sheet;
-    const Interner *spellings = &sheet->columns.items[index].spellings;
+    const Dictionary *spellings = &sheet->columns.items[index].spellings;
+    const SheetColumn *source = &check->table->sheet.columns.items[index];
     const Column *column = &check->table->columns[index];
-    Census stored = column_census(check->table, index);
+    size_t stored = dictionary_count(&source->spellings), count = dictionary_count(spellings);
     uint64_t *weights;
-    ALLOC(task, weights, spellings->keys.count);
-    specials_tally(check->table, sheet, &check->specials, index, 0, sheet->rows, weights);
-    Census census = {stored.name, spellings->keys.items, weights, spellings->keys.count};
-    bool reopened = reopens(column, &check->table->sheet.columns.items[index], &census);
+    ALLOC(task, weights, count);
+    specials_tally(check->table, sheet, &check->specials, index, 0, sheet->rows, weights, count);
+    Census census = {source->name, spellings, NULL, weights, count};
+    bool reopened = reopens(column, source, &census);
     if (reopened)
-        TRY(join(task, &stored, &census, &census));
+        TRY(join(task, check->table, index, &census));
     Status status =
         reopened ? revise(task, check, index, &census) : check_spellings(task, column, &census);
-    if (status == STATUS_INVALID && reopened && census.culprit < stored.count)
+    if (status == STATUS_INVALID && reopened && census.culprit < stored)
         census_blame(task, &census, 0, &check->table->sheet, index, NULL);
     else if (status == STATUS_INVALID)
-        census_blame(task, &census, reopened ? stored.count : 0, sheet, index,
-                     &check->upload->places);
+        census_blame(task, &census, reopened ? stored : 0, sheet, index, &check->upload->places);
     return status;
-}
-
-static Status check_keys(Task *task, const Check *check) {
-    const Interner *keys = &check->specials.keys;
-    for (size_t row = 0; row < keys->keys.count; row++) {
-        if (interner_find(&check->table->specials.keys, keys->keys.items[row]) == INTERNER_ABSENT)
-            continue;
-        error_set(task->error,
-                  "The dataset already has a row with the key \"%.*s\". To replace it, PUT to "
-                  "rows/{key}.",
-                  SHOWN(keys->keys.items[row]));
-        places_blame(task, &check->upload->places, row);
-        return STATUS_CONFLICT;
-    }
-    return STATUS_OK;
 }
 
 Status table_admit(Task *task, const Table *table, const Upload *upload, uint64_t batch,
@@ -202,11 +178,11 @@ Status table_admit(Task *task, const Table *table, const Upload *upload, uint64_
     const Sheet *sheet = &upload->sheet;
     TRY(sheet_afford(task, table->sheet.rows + sheet->rows,
                      sheet_bytes(&table->sheet) + sheet_bytes(sheet)));
-    TRY(specials_extend(task, table, sheet, 0, &upload->places, task->arena, &check.specials));
+    TRY(specials_extend(task, table, sheet, 0, sheet->rows, &upload->places, task->arena,
+                        &check.specials));
     if (table->specials.total + check.specials.total > TABLE_MAX_WEIGHT)
         return specials_refuse_weight(task);
-    TRY(check_keys(task, &check));
-    admission->keys = check.specials.keys;
+    TRY(keys_admit(task, table, upload, &admission->keys));
     for (uint32_t i = 0; i < table->sheet.columns.count; i++)
         TRY(admit_column(task, &check, i));
     return STATUS_OK;
@@ -226,15 +202,14 @@ static void mark_states(const Table *table, uint32_t index, size_t first, size_t
     }
 }
 
-static Status recall_column(Task *task, const Table *table, uint32_t index, size_t batch,
+static Status recall_column(Task *task, const Table *table, uint32_t index, Batch batch,
                             NewStates *news) {
     const Variable *variable = &table->columns[index].variable;
-    size_t first = sheet_batch_start(&table->sheet, batch);
     bool before[VIEW_MISSING] = {0}, after[VIEW_MISSING];
     uint32_t left = variable->state_count;
-    mark_states(table, index, 0, first, before, &left);
+    mark_states(table, index, 0, batch.first, before, &left);
     memcpy(after, before, sizeof after);
-    mark_states(table, index, first, table->sheet.batches.items[batch].end, after, &left);
+    mark_states(table, index, batch.first, batch.first + batch.rows, after, &left);
     LIST(const char *) states = {0};
     for (uint32_t state = 0; state < variable->state_count; state++)
         if (after[state] && !before[state])
@@ -243,7 +218,7 @@ static Status recall_column(Task *task, const Table *table, uint32_t index, size
     return names_copy(task, (Words){states.items, (uint32_t)states.count}, &news->states);
 }
 
-Status table_recall_new_states(Task *task, const Table *table, size_t batch, Admission *admission) {
+Status table_recall_new_states(Task *task, const Table *table, Batch batch, Admission *admission) {
     for (uint32_t i = 0; i < table->sheet.columns.count; i++) {
         NewStates news = {0};
         if (treatment_discovers(&table->columns[i].treatment))

@@ -1,7 +1,7 @@
 /* Checking new rows against a table without changing it, so that memory can wait for the disk. */
 #pragma once
 
-#include "core/table/table.h"
+#include "core/table/keys.h"
 
 typedef struct {
     const char *variable;
@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     /* With none, and keys that differ, any two admissions hold together and in either order. */
     RevisionList revisions;
-    Interner keys;
+    KeyHashes keys;
     LIST(NewStates) new_states;
     Notes notes;
 } Admission;
@@ -25,6 +25,6 @@ Status table_align(Task *task, const Table *table, Upload *upload);
 Status table_admit(Task *task, const Table *table, const Upload *upload, uint64_t batch,
                    Admission *admission);
 
-/* The states that no row before the stored batch at this index has, and one of its own does, as the
+/* The states that no row before a stored batch has, and one of its own does, as the
  * table is now. O(cells up to its end). */
-Status table_recall_new_states(Task *task, const Table *table, size_t batch, Admission *admission);
+Status table_recall_new_states(Task *task, const Table *table, Batch batch, Admission *admission);

@@ -8,35 +8,56 @@
 #include "core/table/number.h"
 
 enum {
-    RADIX_POINTS = 128 /* fewer are quicker to compare */
+    FEW_POINTS = 24, /* these are quicker to insert */
+    MOST_BITS = 11,
 };
 
-static int compare_points(const void *a, const void *b) {
-    double x = ((const Point *)a)->value, y = ((const Point *)b)->value;
-    return (x > y) - (x < y);
-}
-
-/* A byte of a key that rises as the value does. */
-static uint8_t key_byte(double value, unsigned byte) {
+/* It rises as the value does. */
+static uint64_t key_of(double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    return (uint8_t)((bits ^ (-(bits >> 63) | UINT64_C(1) << 63)) >> 8 * byte);
+    return bits ^ (-(bits >> 63) | UINT64_C(1) << 63);
 }
 
-/* An even number of passes, so the points end where they began. */
-static void radix_sort(Point *from, Point *to, size_t count) {
-    for (unsigned byte = 0; byte < sizeof(double); byte++) {
-        size_t starts[256 + 1] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[key_byte(from[i].value, byte) + 1]++;
-        for (size_t key = 1; key < 256; key++)
-            starts[key] += starts[key - 1];
-        for (size_t i = 0; i < count; i++)
-            to[starts[key_byte(from[i].value, byte)]++] = from[i];
-        Point *sorted = to;
-        to = from;
-        from = sorted;
+/* `from` may be `to`. */
+static void insert_each(const Point *from, Point *to, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        Point point = from[i];
+        size_t at = i;
+        for (; at > 0 && to[at - 1].value > point.value; at--)
+            to[at] = to[at - 1];
+        to[at] = point;
     }
+}
+
+static int bit_width(uint64_t number) {
+    return 64 - __builtin_clzll(number);
+}
+
+/* Deals the points into about as many piles, by the highest bits in which their keys differ, and
+ * sorts the large piles likewise. Insertion then has little left to move. */
+static void sort(Point *points, Point *spare, size_t count) {
+    uint64_t low = UINT64_MAX, high = 0;
+    for (size_t i = 0; i < count; i++) {
+        low = MIN(low, key_of(points[i].value));
+        high = MAX(high, key_of(points[i].value));
+    }
+    if (low >= high)
+        return;
+    int bits = MIN(bit_width(count), MOST_BITS), shift = MAX(bit_width(high - low) - bits, 0);
+    size_t piles = ((high - low) >> shift) + 1;
+    uint32_t ends[(1 << MOST_BITS) + 1];
+    memset(ends, 0, (piles + 1) * sizeof *ends);
+    for (size_t i = 0; i < count; i++)
+        ends[((key_of(points[i].value) - low) >> shift) + 1]++;
+    for (size_t pile = 1; pile < piles; pile++)
+        ends[pile] += ends[pile - 1];
+    for (size_t i = 0; i < count; i++)
+        spare[ends[(key_of(points[i].value) - low) >> shift]++] = points[i];
+    for (size_t pile = 0, start = 0; pile < piles; start = ends[pile++])
+        if (ends[pile] - start > FEW_POINTS)
+            sort(spare + start, points + start, ends[pile] - start);
+    insert_each(spare, points, count);
 }
 
 static size_t merge_equal(Point *points, size_t count) {
@@ -51,13 +72,9 @@ static size_t merge_equal(Point *points, size_t count) {
 }
 
 Status points_sort(Task *task, Point *points, size_t *count) {
-    if (*count >= RADIX_POINTS) {
-        Point *spare;
-        ALLOC_RAW(task, spare, *count);
-        radix_sort(points, spare, *count);
-    } else if (*count) {
-        qsort(points, *count, sizeof *points, compare_points);
-    }
+    Point *spare;
+    ALLOC_RAW(task, spare, *count);
+    sort(points, spare, *count);
     *count = merge_equal(points, *count);
     return STATUS_OK;
 }
@@ -95,16 +112,26 @@ static size_t climb_to(Climb *climb, double weight) {
     return climb->at;
 }
 
+static double total_weight(const Point *points, size_t count) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += points[i].weight;
+    return (double)total;
+}
+
+/* A cut is sought between these two shares of the weight: `side` is -1 or 1. */
+static double window_edge(double total, uint32_t bin, uint32_t bins, int side) {
+    return total * (bin + side / 12.0) / bins;
+}
+
 Status bins_choose(Task *task, const Point *points, size_t count, uint32_t bins, Cuts *cuts) {
     LIST(double) chosen = {0};
-    double total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += (double)points[i].weight;
+    double total = total_weight(points, count);
     Climb climb = {points, count};
     size_t lowest = 0; /* of the points above the last cut */
     for (uint32_t bin = 1; bin < bins; bin++) {
-        size_t low = climb_to(&climb, total * (bin - 1.0 / 12) / bins);
-        size_t high = climb_to(&climb, total * (bin + 1.0 / 12) / bins);
+        size_t low = climb_to(&climb, window_edge(total, bin, bins, -1));
+        size_t high = climb_to(&climb, window_edge(total, bin, bins, 1));
         /* One heavy value spans the quantile: cut below it, or above if that has been done. */
         if (low == high && low > lowest)
             low--;
@@ -119,6 +146,30 @@ Status bins_choose(Task *task, const Point *points, size_t count, uint32_t bins,
     }
     *cuts = (Cuts){chosen.items, (uint32_t)chosen.count};
     return STATUS_OK;
+}
+
+/* Each edge of a window moves by no more than the weight. The roundest number between two edges
+ * moves one way with each, so it is enough to try their extremes. */
+bool bins_are_firm(const Point *points, size_t count, uint32_t bins, Cuts cuts, uint64_t weight) {
+    double total = total_weight(points, count), margin = (double)weight + 1, last = -INFINITY;
+    Climb climb = {points, count};
+    if (cuts.count + 1 != bins || margin >= window_edge(total, 1, bins, -1))
+        return false;
+    for (uint32_t bin = 1; bin < bins; bin++) {
+        double edges[4]; /* the lower one at its least and its most, then the upper */
+        for (int i = 0; i < 4; i++) {
+            double edge =
+                window_edge(total, bin, bins, i < 2 ? -1 : 1) + (i % 2 ? margin : -margin);
+            edges[i] = points[climb_to(&climb, edge)].value;
+        }
+        if (edges[0] <= last || edges[1] >= edges[2])
+            return false;
+        for (int i = 0; i < 4; i++)
+            if (roundest(edges[i / 2], edges[2 + i % 2]) != cuts.items[bin - 1])
+                return false;
+        last = edges[3];
+    }
+    return true;
 }
 
 Status bins_label(Task *task, Cuts cuts, Words *labels) {

@@ -15,5 +15,9 @@ Status points_sort(Task *task, Point *points, size_t *count);
  * near its quantile: within a twelfth of a bin's weight. O(points). */
 Status bins_choose(Task *task, const Point *points, size_t count, uint32_t bins, Cuts *cuts);
 
+/* Whether bins_choose is certain to give the same cuts after points of this much weight in all have
+ * come or gone. O(points). */
+bool bins_are_firm(const Point *points, size_t count, uint32_t bins, Cuts cuts, uint64_t weight);
+
 /* "<30", "30 to <45" and ">=45". */
 Status bins_label(Task *task, Cuts cuts, Words *labels);

@@ -2,12 +2,14 @@
  * no others. So appends do not depend on each other, and a deleted value goes with its last row.
  *
  *     chunk   = count of batches, batch..., column...
- *     batch   = number less the chunk's base, rows, time, author (a text; empty for none)
+ *     batch   = twice the seconds since the batch before, plus 1 if details follow
+ *     details = how much its number is above the one before, rows, author (a text; empty for none)
  *     column  = count of spellings, text..., one code a row
- *     text    = size, bytes
  *
- * Numbers are unsigned LEB128. Codes take the fewest bits that tell the spellings apart, lowest bit
- * first, and each column's are padded to a whole byte. */
+ * Without details a batch is one row, with the next number and the same author. The first follows
+ * the chunk's base, at time 0. Numbers and texts are those of core/base/packing.h. Codes take the
+ * fewest bits that tell the spellings apart, lowest bit first, and each column's are padded to a
+ * whole byte. They are left out where each row has a spelling of its own. */
 #pragma once
 
 #include "core/table/sheet.h"

@@ -47,7 +47,7 @@ static Status gather_forms(Task *task, Forms *all) {
     const Census *census = all->census;
     ALLOC_RAW(task, all->form_of, census->count);
     for (size_t i = 0; i < census->count; i++) {
-        Bytes value = declaration_read(all->declared, census->spellings[i]);
+        Bytes value = declaration_read(all->declared, census_spelling(census, i));
         all->form_of[i] = INTERNER_ABSENT;
         if (value.size && census->weights[i])
             TRY(add_form(task, all, i, value));
@@ -156,10 +156,9 @@ Status meaning_find(Task *task, const Treatment *treatment, Census *census, Mean
         return discover(task, &treatment->declared, census, meaning);
     if (role_is_learned(treatment->ruling.role))
         TRY(fix_states(task, treatment, &meaning->variable));
-    for (census->culprit = 0; census->culprit < census->count; census->culprit++) {
-        census_prefetch(census, census->culprit);
+    for (census->culprit = 0; census->culprit < census->count; census->culprit++)
         TRY(meaning_extend(task, treatment, &meaning->variable, census->name,
-                           census->spellings[census->culprit], &meaning->states[census->culprit]));
-    }
+                           census_spelling(census, census->culprit),
+                           &meaning->states[census->culprit]));
     return STATUS_OK;
 }

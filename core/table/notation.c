@@ -45,9 +45,8 @@ static bool read_with(Bytes text, char mark, Plain *plain) {
             return false;
         plain->text[plain->size++] = (char)(*at == mark ? '.' : *at);
     }
-    Number number;
     return plain->size && plain->text[plain->size - 1] != '.' &&
-           number_parse((Bytes){plain->text, plain->size}, &number);
+           number_read((Bytes){plain->text, plain->size}, &(double){0});
 }
 
 bool notation_fits_any(Bytes text) {
@@ -65,8 +64,8 @@ typedef struct {
 
 static Clues gather_clues(const SheetColumn *column) {
     Clues clues = {0};
-    for (uint32_t code = (uint32_t)column->spellings.keys.count - 1; code > 0; code--) {
-        Bytes text = column->spellings.keys.items[code];
+    for (uint32_t code = (uint32_t)dictionary_count(&column->spellings) - 1; code > 0; code--) {
+        Bytes text = dictionary_get(&column->spellings, code);
         const char *mark = strpbrk(text.data, ".,");
         if (!mark)
             continue;
@@ -99,38 +98,38 @@ static Status refuse_doubt(Task *task, const Upload *upload, const SheetColumn *
     error_set(task->error,
               "In the column \"%s\", \"%s\" could have decimals or thousands. Say which mark is "
               "the decimal one, with ?decimal=point or ?decimal=comma.",
-              column->name, column->spellings.keys.items[code].data);
+              column->name, dictionary_get(&column->spellings, code).data);
     places_blame(task, &upload->places, sheet_find(&upload->sheet, column, code));
     return STATUS_INVALID;
 }
 
 static Status rewrite(Task *task, Sheet *sheet, SheetColumn *column, char mark, bool keep_plain,
                       bool *changed) {
-    const Bytes *spellings = column->spellings.keys.items;
-    size_t count = column->spellings.keys.count;
+    Dictionary old __attribute__((cleanup(dictionary_free))) = column->spellings;
+    sheet->spelling_bytes -= old.text.count - 1;
     Task lasting = task_using(task, &sheet->arena);
-    Interner rewritten = {0};
+    TRY(dictionary_init(&lasting, &column->spellings));
+    ArenaMark mark_before = arena_mark(task->arena);
     uint32_t *codes;
-    ALLOC_RAW(task, codes, count);
-    for (size_t code = 0; code < count; code++) {
-        Bytes text = spellings[code];
+    ALLOC_RAW(task, codes, dictionary_count(&old));
+    for (size_t code = 0; code < dictionary_count(&old); code++) {
+        Bytes text = dictionary_get(&old, code);
         Plain plain;
-        Number number;
-        if (!(keep_plain && number_parse(text, &number)) && read_with(text, mark, &plain)) {
+        if (!(keep_plain && number_read(text, &(double){0})) && read_with(text, mark, &plain)) {
             *changed |= strchr(text.data, ',') != NULL;
             text = (Bytes){plain.text, plain.size};
         }
-        TRY(interner_add(&lasting, &rewritten, text, &codes[code]));
+        TRY(sheet_spell(task, sheet, column, text, &codes[code]));
     }
-    column->spellings = rewritten;
     for (size_t row = 0; row < sheet->rows; row++)
         sheet_set_code(column, row, codes[sheet_code(column, row)]);
+    arena_rewind(task->arena, mark_before);
     return STATUS_OK;
 }
 
 static bool has_formatted(const SheetColumn *column, char mark) {
-    for (size_t code = 1; code < column->spellings.keys.count; code++) {
-        Bytes text = column->spellings.keys.items[code];
+    for (size_t code = 1; code < dictionary_count(&column->spellings); code++) {
+        Bytes text = dictionary_get(&column->spellings, code);
         Plain plain;
         if (read_with(text, mark, &plain) && !bytes_equal(text, (Bytes){plain.text, plain.size}))
             return true;

@@ -1,10 +1,12 @@
 #include "core/table/number.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
     MAX_DIGITS = 40,
+    QUICK_DIGITS = 19, /* they fit 64 bits */
     MAX_EXPONENT = 300,
     MAX_PADDING = 20 /* more zeros than this are written as an exponent */
 };
@@ -95,22 +97,58 @@ static void decimal_print(const Decimal *decimal, char *out) {
         snprintf(out, sizeof "e+2147483648", "e%+d", decimal->point - 1);
 }
 
-/* Up to 15 digits and a power of ten up to 22 are both exact, so one operation rounds rightly. */
-static double decimal_value(const Decimal *decimal) {
-    int exponent = decimal->point - decimal->count;
-    if (decimal->count == 0 || decimal->count > 15 || abs(exponent) > 22) {
-        Number number;
-        decimal_print(decimal, number.text);
-        return strtod(number.text, NULL);
-    }
-    int64_t whole = 0;
-    double power = 1;
-    for (int at = 0; at < decimal->count; at++)
-        whole = 10 * whole + (decimal->digits[at] - '0');
-    for (int left = abs(exponent); left > 0; left--)
-        power *= 10;
-    double value = exponent < 0 ? (double)whole / power : (double)whole * power;
-    return decimal->negative ? -value : value;
+/* whole / 10^places, rightly rounded. */
+static double divide(uint64_t whole, size_t places) {
+    static const uint64_t tens[QUICK_DIGITS + 1] = {1U,
+                                                    10U,
+                                                    100U,
+                                                    1000U,
+                                                    10000U,
+                                                    100000U,
+                                                    1000000U,
+                                                    10000000U,
+                                                    100000000U,
+                                                    1000000000U,
+                                                    10000000000U,
+                                                    100000000000U,
+                                                    1000000000000U,
+                                                    10000000000000U,
+                                                    100000000000000U,
+                                                    1000000000000000U,
+                                                    10000000000000000U,
+                                                    100000000000000000U,
+                                                    1000000000000000000U,
+                                                    10000000000000000000U};
+    if (whole >> 53 == 0) /* both are exact, so one operation rounds rightly */
+        return (double)(int64_t)whole / (double)tens[places];
+    /* A quotient of 63 or 64 bits, whose last says whether anything was left over. */
+    int shift = 63 + __builtin_clzll(whole) - __builtin_clzll(tens[places]);
+    unsigned __int128 scaled = (unsigned __int128)whole << shift;
+    uint64_t quotient = (uint64_t)(scaled / tens[places]);
+    quotient |= (unsigned __int128)quotient * tens[places] != scaled;
+    return ldexp((double)quotient, -shift);
+}
+
+static const char *add_digits(const char *at, const char *end, uint64_t *whole) {
+    for (; digit_at(at, end); at++)
+        *whole = 10 * *whole + (uint64_t)(*at - '0');
+    return at;
+}
+
+/* Most numbers are a few digits, with perhaps a minus and a point. */
+static bool read_quickly(Bytes text, double *value) {
+    const char *end = text.data + text.size, *start = text.data + (text.size && *text.data == '-');
+    uint64_t whole = 0;
+    const char *point = add_digits(start, end, &whole), *stop = point;
+    if (point < end && *point == '.')
+        stop = add_digits(point + 1, end, &whole);
+    size_t places = (size_t)(stop - point) - (stop > point), before = (size_t)(point - start);
+    if (stop < end || before == 0 || (*start == '0' && before > 1) ||
+        places + before - (*start == '0') > QUICK_DIGITS)
+        return false;
+    double size = divide(whole, places);
+    *value = start > text.data && whole ? -size : size;
+    return true;
 }
 
 bool number_parse(Bytes text, Number *number) {
@@ -118,15 +156,18 @@ bool number_parse(Bytes text, Number *number) {
     if (!decimal_parse(text, &decimal))
         return false;
     decimal_print(&decimal, number->text);
-    number->value = decimal_value(&decimal);
+    if (!read_quickly(bytes_of(number->text), &number->value))
+        number->value = strtod(number->text, NULL);
     return true;
 }
 
 bool number_read(Bytes text, double *value) {
-    Decimal decimal;
-    if (!decimal_parse(text, &decimal))
+    if (read_quickly(text, value))
+        return true;
+    Number number;
+    if (!number_parse(text, &number))
         return false;
-    *value = decimal_value(&decimal);
+    *value = number.value;
     return true;
 }
 

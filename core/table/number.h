@@ -13,7 +13,7 @@ typedef struct {
  */
 bool number_parse(Bytes text, Number *number);
 
-/* The same without the text, which is about half of the work. */
+/* The same without the text, which is most of the work. */
 bool number_read(Bytes text, double *value);
 
 /* The shortest decimal that reads back as this finite value. */

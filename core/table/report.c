@@ -30,7 +30,8 @@ static Status warn_folded(Task *task, const Declaration *declared, const Census 
         const char *label = meaning->variable.states[meaning->states[i]];
         Bytes form;
         uint32_t number;
-        TRY(spelling_key(task, declaration_read(declared, census->spellings[i]), false, &form));
+        TRY(spelling_key(task, declaration_read(declared, census_spelling(census, i)), false,
+                         &form));
         if (strcmp(form.data, label) == 0 || interner_find(&listed, form) != INTERNER_ABSENT)
             continue;
         TRY(interner_add(task, &listed, form, &number));
@@ -90,27 +91,49 @@ Status report_warn(Task *task, const Treatment *treatment, const Census *census,
     return warn_lookalikes(task, census->name, &meaning->variable, notes);
 }
 
+/* A spelling may have several codes. */
+static Status add_respelling(Task *task, Interner *listed, Respelling respelling,
+                             ColumnReport *report) {
+    uint32_t number;
+    TRY(interner_add(task, listed, bytes_of(respelling.spelling), &number));
+    if (number == report->respellings.count)
+        PUSH(task, &report->respellings,
+             (Respelling){listed->keys.items[number].data, respelling.state});
+    report->respellings.items[number].weight += respelling.weight;
+    return STATUS_OK;
+}
+
 static Status list_spellings(Task *task, const Column *column, const Census *census,
                              ColumnReport *report) {
+    Interner listed = {0};
     for (size_t i = 0; i < census->count; i++) {
-        Respelling respelling = {census->spellings[i].data, column->states.items[i],
+        Respelling respelling = {census_spelling(census, i).data, column->states.items[i],
                                  census->weights[i]};
         bool missing = respelling.state == VIEW_MISSING;
         report->missing += missing ? respelling.weight : 0;
-        if (i == 0 || !respelling.weight ||
-            (!missing &&
-             (column->treatment.ruling.role != ROLE_CATEGORY ||
-              strcmp(respelling.spelling, report->states.items[respelling.state]) == 0)))
-            continue;
-        TRY(string_copy(task, census->spellings[i], &respelling.spelling));
-        PUSH(task, &report->respellings, respelling);
+        if (i > 0 && respelling.weight &&
+            (missing || (column->treatment.ruling.role == ROLE_CATEGORY &&
+                         strcmp(respelling.spelling, report->states.items[respelling.state]) != 0)))
+            TRY(add_respelling(task, &listed, respelling, report));
     }
+    return STATUS_OK;
+}
+
+/* Of a column of measurements or identifiers, only the spellings that mean no value matter. */
+static Status take_census(Task *task, const Table *table, uint32_t index, Census *census) {
+    const Column *column = &table->columns[index];
+    *census = column_kept_census(table, index);
+    if (column->treatment.ruling.role == ROLE_CATEGORY ||
+        memchr(column->states.items + census->count, VIEW_MISSING,
+               column->states.count - census->count))
+        return column_census(task, table, index, census);
     return STATUS_OK;
 }
 
 static Status report_column(Task *task, const Table *table, uint32_t index, TableReport *report) {
     const Column *column = &table->columns[index];
-    Census census = column_census(table, index);
+    Census census;
+    TRY(take_census(task, table, index, &census));
     if (!*census.name)
         return notes_add(task, &report->warnings,
                          "The first column has no name, so it was taken for row names. It is "

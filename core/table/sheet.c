@@ -1,15 +1,21 @@
 #include "core/table/sheet.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
+#include <wchar.h>
+
+#include "core/table/owned.h"
 
 enum {
-    TEXT_LOOKAHEAD = 3 * INTERNER_LOOKAHEAD /* a spelling must be at hand before it is hashed */
+    SPELLING_OVERHEAD = 16, /* bytes */
+    SPARSE = 4, /* spellings for each row that is copied: too many for a table of their new codes */
 };
 
-static size_t grown(size_t capacity, size_t wanted) {
-    size_t next = capacity + capacity / 2 + (capacity ? 16 : 0);
-    return MAX(next, wanted);
+static Status make_room(Task *task, SheetColumn *column, size_t bytes) {
+    void *codes =
+        bytes > column->room ? owned_grow(column->codes, &column->room, bytes, 1) : column->codes;
+    NEED(task, codes);
+    column->codes = codes;
+    return STATUS_OK;
 }
 
 Status sheet_add_column(Task *task, Sheet *sheet, Bytes name) {
@@ -17,14 +23,14 @@ Status sheet_add_column(Task *task, Sheet *sheet, Bytes name) {
         return FAIL(task, LIMIT, "A dataset may have at most %d columns.", SHEET_MAX_COLUMNS);
     TRY(sheet_afford(task, sheet->rows, (sheet->columns.count + 1) * sheet->capacity));
     Task lasting = task_using(task, &sheet->arena);
-    SheetColumn column = {.width = 1};
-    uint32_t empty;
-    TRY(string_copy(&lasting, name, &column.name));
-    TRY(interner_add(&lasting, &column.spellings, bytes_of(""), &empty));
     RESERVE(&lasting, &sheet->columns, 1);
-    if (sheet->capacity)
-        NEED(task, column.codes = calloc(sheet->capacity, 1));
-    sheet->columns.items[sheet->columns.count++] = column;
+    SheetColumn *column = &sheet->columns.items[sheet->columns.count++];
+    *column = (SheetColumn){.room = OWNED_LOAN, .width = 1};
+    NEED(task, column->codes = arena_take(&sheet->arena, OWNED_LOAN, 1));
+    TRY(string_copy(&lasting, name, &column->name));
+    TRY(dictionary_init(&lasting, &column->spellings));
+    TRY(make_room(task, column, sheet->capacity));
+    memset(column->codes, 0, sheet->capacity);
     return STATUS_OK;
 }
 
@@ -54,103 +60,47 @@ Status sheet_reserve(Task *task, Sheet *sheet, size_t extra) {
     size_t wanted = sheet->rows + extra;
     if (wanted <= sheet->capacity)
         return STATUS_OK;
-    TRY(sheet_afford(task, wanted, wanted * row_bytes(sheet) + sheet->arena.bytes));
-    size_t capacity = grown(sheet->capacity, wanted);
-    if (capacity > SHEET_MAX_ROWS)
-        capacity = SHEET_MAX_ROWS;
-    for (size_t i = 0; i < sheet->columns.count; i++) {
-        SheetColumn *column = &sheet->columns.items[i];
-        void *codes = reallocarray(column->codes, capacity, column->width);
-        NEED(task, codes);
-        column->codes = codes;
-    }
+    TRY(sheet_afford(task, wanted, wanted * row_bytes(sheet) + sheet->spelling_bytes));
+    size_t capacity = sheet->capacity + sheet->capacity / 2 + (sheet->capacity ? 16 : 0);
+    capacity = MIN(MAX(capacity, wanted), SHEET_MAX_ROWS);
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        TRY(make_room(task, &sheet->columns.items[i], capacity * sheet->columns.items[i].width));
     sheet->capacity = capacity;
     return STATUS_OK;
 }
 
-Status sheet_expect_spellings(Task *task, Sheet *sheet, size_t column, size_t count) {
-    Task lasting = task_using(task, &sheet->arena);
-    return interner_reserve(&lasting, &sheet->columns.items[column].spellings, count);
-}
-
-/* All of the capacity is copied, since a caller may have set codes past `rows`. */
+/* All of the capacity is converted, since a caller may have set codes past `rows`. */
 static Status widen(Task *task, const Sheet *sheet, SheetColumn *column) {
-    SheetColumn wide = {.width = 2 * column->width};
-    NEED(task, wide.codes = reallocarray(NULL, sheet->capacity + 1, wide.width));
-    for (size_t row = 0; row < sheet->capacity; row++)
-        sheet_set_code(&wide, row, sheet_code(column, row));
-    free(column->codes);
-    column->codes = wide.codes;
-    column->width = wide.width;
+    TRY(make_room(task, column, sheet->capacity * column->width * 2));
+    const uint8_t *narrow = column->codes;
+    size_t width = column->width;
+    column->width *= 2;
+    for (size_t row = sheet->capacity; row-- > 0;) {
+        uint16_t code = narrow[row];
+        if (width == sizeof code)
+            memcpy(&code, narrow + row * width, sizeof code);
+        sheet_set_code(column, row, code);
+    }
     return STATUS_OK;
 }
 
 Status sheet_spell(Task *task, Sheet *sheet, SheetColumn *column, Bytes text, uint32_t *code) {
-    Task lasting = task_using(task, &sheet->arena);
-    TRY(interner_add(&lasting, &column->spellings, text, code));
+    size_t known = dictionary_count(&column->spellings);
+    TRY(dictionary_add(task, &column->spellings, text, code));
+    if (*code < known)
+        return STATUS_OK;
     if ((uint64_t)*code >> (8 * column->width))
         TRY(widen(task, sheet, column));
-    return sheet_afford(task, sheet->rows, sheet->arena.bytes);
-}
-
-Status sheet_add_batch(Task *task, Sheet *sheet, Batch batch) {
-    size_t count = sheet->batches.count;
-    if (count && sheet->batches.items[count - 1].number == batch.number) {
-        sheet->batches.items[count - 1].end = batch.end;
-        return STATUS_OK;
-    }
-    uint32_t author = 0;
-    if (batch.author) {
-        Task lasting = task_using(task, &sheet->arena);
-        TRY(interner_add(&lasting, &sheet->authors, bytes_of(batch.author), &author));
-        author++;
-    }
-    if (batch.number > BATCH_MAX_NUMBER || author > BATCH_MAX_AUTHORS)
-        return FAIL(task, LIMIT, "A dataset may have at most 2^44 changes, by 2^20 tokens.");
-    if (count == sheet->batches.capacity) {
-        size_t capacity = grown(count, count + 1);
-        PackedBatch *items = reallocarray(sheet->batches.items, capacity, sizeof *items);
-        NEED(task, items);
-        sheet->batches.items = items;
-        sheet->batches.capacity = capacity;
-    }
-    sheet->batches.items[sheet->batches.count++] = (PackedBatch){
-        batch.number & BATCH_MAX_NUMBER, author & BATCH_MAX_AUTHORS, batch.end, batch.time};
-    return STATUS_OK;
-}
-
-Batch sheet_batch(const Sheet *sheet, size_t index) {
-    PackedBatch packed = sheet->batches.items[index];
-    return (Batch){packed.number, packed.end, packed.time,
-                   packed.author ? sheet->authors.keys.items[packed.author - 1].data : NULL};
-}
-
-/* The first batch that has at least this number and ends past this row. */
-static size_t search_batches(const Sheet *sheet, uint64_t number, size_t row) {
-    size_t low = 0;
-    for (size_t high = sheet->batches.count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (sheet->batches.items[middle].number >= number && sheet->batches.items[middle].end > row)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}
-
-size_t sheet_batch_of_row(const Sheet *sheet, size_t row) {
-    return search_batches(sheet, 0, row);
-}
-
-size_t sheet_batch_from(const Sheet *sheet, uint64_t number) {
-    return search_batches(sheet, number, 0);
+    sheet->spelling_bytes += text.size + SPELLING_OVERHEAD;
+    bool within = !task->memory_limit || sheet->spelling_bytes <= task->memory_limit;
+    return within ? STATUS_OK : sheet_afford(task, 0, sheet->spelling_bytes);
 }
 
 static void translate_codes(SheetColumn to, size_t at, SheetColumn from, size_t row, size_t end,
                             const uint32_t *codes) {
     /* A copy of a sheet numbers its spellings as the original does, so this is the usual case. */
     bool alike = to.width == from.width;
-    for (uint32_t code = 0; alike && code < from.spellings.keys.count; code++)
+    for (uint32_t code = 0; alike && code < dictionary_count(&from.spellings); code++)
         alike = codes[code] == code;
     if (alike)
         memcpy((char *)to.codes + at * to.width, (char *)from.codes + row * to.width,
@@ -160,20 +110,28 @@ static void translate_codes(SheetColumn to, size_t at, SheetColumn from, size_t 
             sheet_set_code(&to, at, codes[sheet_code(&from, row)]);
 }
 
+static Status append_by_text(Task *task, Sheet *sheet, SheetColumn *column, const SheetColumn *from,
+                             size_t first, size_t end) {
+    for (size_t row = first; row < end; row++) {
+        uint32_t code;
+        TRY(sheet_spell(task, sheet, column, sheet_cell(from, row), &code));
+        sheet_set_code(column, sheet->rows + row - first, code);
+    }
+    return STATUS_OK;
+}
+
 static Status append_column(Task *task, Sheet *sheet, SheetColumn *column, const SheetColumn *from,
                             size_t first, size_t end) {
+    size_t spellings = dictionary_count(&from->spellings), row = first, at = sheet->rows;
+    if (end - first == 1 || spellings > SPARSE * (end - first))
+        return append_by_text(task, sheet, column, from, first, end);
     uint32_t *codes; /* ours, by from's; 0 until it is looked up */
-    ALLOC(task, codes, from->spellings.keys.count);
-    size_t row = first, at = sheet->rows;
-    for (size_t unmet = from->spellings.keys.count - 1; unmet && row < end; row++, at++) {
+    ALLOC(task, codes, spellings);
+    for (size_t unmet = spellings - 1; unmet && row < end; row++, at++) {
         uint32_t code = sheet_code(from, row);
         if (code && !codes[code]) {
-            const Bytes *spelling = &from->spellings.keys.items[code];
-            if (code + TEXT_LOOKAHEAD < from->spellings.keys.count) {
-                __builtin_prefetch(spelling[TEXT_LOOKAHEAD].data);
-                interner_prefetch(&column->spellings, spelling[INTERNER_LOOKAHEAD]);
-            }
-            TRY(sheet_spell(task, sheet, column, *spelling, &codes[code]));
+            TRY(sheet_spell(task, sheet, column, dictionary_get(&from->spellings, code),
+                            &codes[code]));
             unmet--;
         }
         sheet_set_code(column, at, codes[code]);
@@ -193,16 +151,31 @@ Status sheet_append(Task *task, Sheet *sheet, const Sheet *from, size_t first, s
                           end));
         arena_rewind(task->arena, mark);
     }
-    for (size_t i = sheet_batch_of_row(from, first); sheet_batch_start(from, i) < end; i++) {
-        Batch batch = sheet_batch(from, i);
-        batch.end = (uint32_t)(sheet->rows + MIN(batch.end, end) - first);
-        TRY(sheet_add_batch(task, sheet, batch));
+    for (Batch batch = batches_at_row(&from->batches, first); batch.rows && batch.first < end;
+         batch = batches_next(&from->batches, batch)) {
+        Batch part = batch;
+        part.rows = MIN(batch.first + batch.rows, end) - MAX(batch.first, first);
+        TRY(batches_add(task, &sheet->batches, part));
     }
     sheet->rows += end - first;
     return STATUS_OK;
 }
 
+void sheet_drop_row(Sheet *sheet, size_t row) {
+    sheet->rows--;
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        size_t width = sheet->columns.items[i].width;
+        char *code = (char *)sheet->columns.items[i].codes + row * width;
+        memmove(code, code + width, (sheet->rows - row) * width);
+    }
+    batches_drop_row(&sheet->batches, row);
+}
+
 size_t sheet_find(const Sheet *sheet, const SheetColumn *column, uint32_t code) {
+    if (column->width == sizeof(wchar_t)) {
+        const wchar_t *found = wmemchr(column->codes, (wchar_t)code, sheet->rows);
+        return found ? (size_t)(found - (const wchar_t *)column->codes) : sheet->rows;
+    }
     size_t row = 0;
     while (row < sheet->rows && sheet_code(column, row) != code)
         row++;
@@ -210,14 +183,28 @@ size_t sheet_find(const Sheet *sheet, const SheetColumn *column, uint32_t code) 
 }
 
 size_t sheet_bytes(const Sheet *sheet) {
-    return sheet->arena.bytes + sheet->rows * row_bytes(sheet) +
-           sheet->batches.count * sizeof(PackedBatch);
+    size_t bytes =
+        sheet->arena.bytes + sheet->rows * row_bytes(sheet) + batches_bytes(&sheet->batches);
+    for (size_t i = 0; i < sheet->columns.count; i++)
+        bytes += dictionary_bytes(&sheet->columns.items[i].spellings);
+    return bytes;
+}
+
+static void free_column(SheetColumn *column) {
+    owned_free(column->codes, column->room);
+    dictionary_free(&column->spellings);
 }
 
 void sheet_free(Sheet *sheet) {
     for (size_t i = 0; i < sheet->columns.count; i++)
-        free(sheet->columns.items[i].codes);
-    free(sheet->batches.items);
+        free_column(&sheet->columns.items[i]);
+    batches_free(&sheet->batches);
     arena_free(&sheet->arena);
     *sheet = (Sheet){0};
+}
+
+void sheet_drop_first_column(Sheet *sheet) {
+    free_column(sheet->columns.items++);
+    sheet->columns.count--;
+    sheet->columns.capacity--;
 }

@@ -2,7 +2,8 @@
  * as the dictionary needs. Code 0 is the empty cell. */
 #pragma once
 
-#include "core/base/interner.h"
+#include "core/table/batches.h"
+#include "core/table/dictionary.h"
 
 enum {
     SHEET_MAX_COLUMNS = 16384,
@@ -11,35 +12,20 @@ enum {
 
 typedef struct {
     const char *name;
-    Interner spellings;
+    Dictionary spellings;
     void *codes;
+    size_t room;    /* for codes, in bytes */
     uint32_t width; /* 1, 2 or 4 bytes */
 } SheetColumn;
-
-/* The rows that came in one request. */
-typedef struct {
-    uint64_t number; /* rising */
-    uint32_t end;    /* its rows run from the end of the batch before up to here */
-    uint32_t time;   /* in seconds since 1970 */
-    const char *author;
-} Batch;
-
-/* A batch as a sheet keeps it. Where rows come one at a time, this is a cost of every row. */
-#define BATCH_MAX_NUMBER ((UINT64_C(1) << 44) - 1)
-#define BATCH_MAX_AUTHORS ((UINT32_C(1) << 20) - 1)
-typedef struct {
-    uint64_t number : 44;
-    uint64_t author : 20; /* its number among the sheet's authors plus one, or 0 */
-    uint32_t end, time;
-} PackedBatch;
 
 /* Zero is empty. It owns its memory, and may be moved by assignment. */
 typedef struct {
     Arena arena;
     LIST(SheetColumn) columns;
     size_t rows, capacity;
-    LIST(PackedBatch) batches; /* not in the arena, since a dataset may have a million */
-    Interner authors;
+    size_t spelling_bytes; /* roughly, of all the dictionaries: enough to hold an upload to its
+                              limit */
+    BatchLog batches;
 } Sheet;
 
 static inline uint32_t sheet_code(const SheetColumn *column, size_t row) {
@@ -59,11 +45,13 @@ static inline void sheet_set_code(SheetColumn *column, size_t row, uint32_t code
 }
 
 static inline Bytes sheet_cell(const SheetColumn *column, size_t row) {
-    return column->spellings.keys.items[sheet_code(column, row)];
+    return dictionary_get(&column->spellings, sheet_code(column, row));
 }
 
 /* Its cells are empty. */
 Status sheet_add_column(Task *task, Sheet *sheet, Bytes name);
+
+void sheet_drop_first_column(Sheet *sheet);
 
 /* Gives an empty sheet the columns of `model`. */
 Status sheet_add_columns_of(Task *task, Sheet *sheet, const Sheet *model);
@@ -71,34 +59,18 @@ Status sheet_add_columns_of(Task *task, Sheet *sheet, const Sheet *model);
 /* Makes room for more rows, whose codes the caller sets before it raises `rows`. */
 Status sheet_reserve(Task *task, Sheet *sheet, size_t extra);
 
-/* Makes room for a column to have so many spellings in all. */
-Status sheet_expect_spellings(Task *task, Sheet *sheet, size_t column, size_t count);
-
 /* Whether so many rows and bytes are within the limits. */
 Status sheet_afford(Task *task, size_t rows, size_t bytes);
 
-/* The code of a spelling, which is added if it is new. */
+/* As dictionary_add, with codes that grow as wide as it takes. */
 Status sheet_spell(Task *task, Sheet *sheet, SheetColumn *column, Bytes text, uint32_t *code);
 
-/* Says who brought the rows up to batch.end. The last batch grows if it has the same number. */
-Status sheet_add_batch(Task *task, Sheet *sheet, Batch batch);
-
-/* Its author borrows from the sheet. */
-Batch sheet_batch(const Sheet *sheet, size_t index);
-
-/* The index of the batch that holds a row. O(log batches). */
-size_t sheet_batch_of_row(const Sheet *sheet, size_t row);
-
-/* The index of the first batch with this number or a higher one. O(log batches). */
-size_t sheet_batch_from(const Sheet *sheet, uint64_t number);
-
-static inline size_t sheet_batch_start(const Sheet *sheet, size_t index) {
-    return index ? sheet->batches.items[index - 1].end : 0;
-}
-
 /* Appends rows [first, end) of a sheet with the same columns, with their batches and only the
- * spellings that they use. O(cells + from's spellings). */
+ * spellings that they use. O(cells). */
 Status sheet_append(Task *task, Sheet *sheet, const Sheet *from, size_t first, size_t end);
+
+/* Later rows move up. Its spellings stay in the dictionaries. */
+void sheet_drop_row(Sheet *sheet, size_t row);
 
 /* The first row with this code, or `rows`. */
 size_t sheet_find(const Sheet *sheet, const SheetColumn *column, uint32_t code);

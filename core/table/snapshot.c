@@ -34,7 +34,7 @@ static size_t translate_few(const uint8_t *codes, size_t rows, const uint8_t *st
 
 static void translate(SheetColumn column, const uint8_t *states, size_t first, size_t rows,
                       uint8_t *cells) {
-    size_t row = 0, spellings = column.spellings.keys.count;
+    size_t row = 0, spellings = dictionary_count(&column.spellings);
     if (rows >= 2 * sizeof(Lanes) && spellings <= FEW_SPELLINGS && column.width == 1)
         row = translate_few((const uint8_t *)column.codes + first, rows, states, spellings, cells);
     for (; row < rows; row++)
@@ -210,12 +210,13 @@ Status table_view(Task *task, const Table *table, const Names *names, size_t fir
 
 static Status read_as(Task *task, const Table *table, uint32_t index, const Variable *variable,
                       uint8_t **states) {
-    Census census = column_census(table, index);
+    Census census;
+    TRY(column_census(task, table, index, &census));
     Declaration declared = table->columns[index].treatment.declared;
     declared.states = (Words){variable->states, variable->state_count};
     ALLOC_RAW(task, *states, census.count);
     for (census.culprit = 0; census.culprit < census.count; census.culprit++) {
-        Bytes value = declaration_read(&declared, census.spellings[census.culprit]);
+        Bytes value = declaration_read(&declared, census_spelling(&census, census.culprit));
         uint32_t state = VIEW_MISSING;
         Status status = value.size && census.weights[census.culprit]
                             ? variable_match_state(task, variable, census.name, value,

@@ -34,12 +34,12 @@ typedef struct {
     const Table *table;
     const Sheet *sheet;
     Specials *specials;
-    size_t row; /* the one being read */
+    size_t row, end; /* the one being read, and where to stop */
 } Reading;
 
 static Bytes read_spelling(const Reading *reading, uint32_t column, size_t code) {
     return declaration_read(&reading->table->columns[column].treatment.declared,
-                            reading->sheet->columns.items[column].spellings.keys.items[code]);
+                            dictionary_get(&reading->sheet->columns.items[column].spellings, code));
 }
 
 static uint64_t weight_of(Bytes text) {
@@ -61,7 +61,7 @@ static Status read_weight(Reading *reading) {
         return FAIL(reading->task, INVALID,
                     "The weight in the column \"%s\" is \"%.*s\". A weight says how many times the "
                     "row counts: give a whole number, 0 or more.",
-                    column->name, SHOWN(column->spellings.keys.items[code]));
+                    column->name, SHOWN(dictionary_get(&column->spellings, code)));
     specials->total += specials->weights.items[code];
     if (specials->total > 2 * TABLE_MAX_WEIGHT)
         return specials_refuse_weight(reading->task);
@@ -71,26 +71,6 @@ static Status read_weight(Reading *reading) {
 Status specials_refuse_weight(Task *task) {
     return FAIL(task, LIMIT, "The weights add up to more than the limit of %" PRIu64 ".",
                 TABLE_MAX_WEIGHT);
-}
-
-static Status read_key(Reading *reading) {
-    uint32_t index = reading->table->key, first;
-    const SheetColumn *column = &reading->sheet->columns.items[index];
-    Bytes key, text = read_spelling(reading, index, sheet_code(column, reading->row));
-    if (text.size == 0)
-        return FAIL(reading->task, INVALID, "The key column \"%s\" has no value.", column->name);
-    /* Most keys are written in their plain form. */
-    if (reading->row + INTERNER_LOOKAHEAD < reading->sheet->rows)
-        interner_prefetch(&reading->specials->keys,
-                          sheet_cell(column, reading->row + INTERNER_LOOKAHEAD));
-    TRY(spelling_key(reading->task, text, false, &key));
-    TRY(interner_add(reading->lasting, &reading->specials->keys, key, &first));
-    if (first != reading->row)
-        return FAIL(reading->task, INVALID,
-                    "An earlier row has the same key \"%.*s\" in the column \"%s\". Keys must "
-                    "differ.",
-                    SHOWN(text), column->name);
-    return STATUS_OK;
 }
 
 static Status add_target(Reading *reading, Bytes text, ColumnList *targets) {
@@ -135,33 +115,26 @@ static Status read_targets(Reading *reading) {
 }
 
 static Status read_rows(Reading *reading, size_t first, Status (*read)(Reading *)) {
-    for (reading->row = first; reading->row < reading->sheet->rows; reading->row++) {
-        ArenaMark mark = arena_mark(reading->task->arena);
+    for (reading->row = first; reading->row < reading->end; reading->row++)
         TRY(read(reading));
-        arena_rewind(reading->task->arena, mark);
-    }
     return STATUS_OK;
 }
 
 static Status read_all(Reading *reading, size_t first) {
     if (reading->table->weight == COLUMN_NONE)
-        reading->specials->total = reading->sheet->rows;
+        reading->specials->total += reading->end - first;
     else
         TRY(read_rows(reading, first, read_weight));
-    if (reading->table->key != COLUMN_NONE) {
-        TRY(interner_reserve(reading->lasting, &reading->specials->keys, reading->sheet->rows));
-        TRY(read_rows(reading, first, read_key));
-    }
     if (reading->table->interventions != COLUMN_NONE)
         TRY(read_rows(reading, first, read_targets));
     return STATUS_OK;
 }
 
-Status specials_extend(Task *task, const Table *table, const Sheet *sheet, size_t first,
+Status specials_extend(Task *task, const Table *table, const Sheet *sheet, size_t first, size_t end,
                        const Places *places, Arena *home, Specials *specials) {
     SCOPED_ARENA scratch = {0};
     Task brief = task_using(task, &scratch), lasting = task_using(task, home);
-    Reading reading = {&brief, &lasting, table, sheet, specials};
+    Reading reading = {&brief, &lasting, table, sheet, specials, .end = end};
     Status status = read_all(&reading, first);
     if (status == STATUS_INVALID)
         places_blame(task, places, reading.row);
@@ -185,31 +158,20 @@ static size_t tally_bytes(const uint8_t *codes, size_t rows, size_t spellings, u
         for (size_t lane = 0; lane < LANES; lane++)
             counts[lane][word >> 8 * lane & 255]++;
     }
-    for (size_t code = 0; code < spellings; code++)
+    for (size_t code = 0; code < spellings && code < 256; code++)
         for (size_t lane = 0; lane < LANES; lane++)
             weights[code] += counts[lane][code];
     return row;
 }
 
 void specials_tally(const Table *table, const Sheet *sheet, const Specials *specials,
-                    uint32_t column, size_t first, size_t end, uint64_t *weights) {
+                    uint32_t column, size_t first, size_t end, uint64_t *weights, size_t count) {
     const SheetColumn *source = &sheet->columns.items[column];
     if (first < end && source->width == 1 && table->weight == COLUMN_NONE)
-        first += tally_bytes((const uint8_t *)source->codes + first, end - first,
-                             source->spellings.keys.count, weights);
-    for (size_t row = first; row < end; row++)
-        weights[sheet_code(source, row)] += specials_weight(table, sheet, specials, row);
-}
-
-Status table_find_row(Task *task, const Table *table, Bytes key, size_t *row) {
-    if (table->key == COLUMN_NONE)
-        return FAIL(task, INVALID,
-                    "The dataset has no key by which to find a row. Give a column the role \"key\" "
-                    "in a PATCH, or withdraw the row's batch.");
-    Bytes plain;
-    TRY(spelling_key(task, spelling_trim(key), false, &plain));
-    *row = interner_find(&table->specials.keys, plain);
-    if (*row == INTERNER_ABSENT)
-        return FAIL(task, NOT_FOUND, "No row has the key \"%.*s\".", SHOWN(key));
-    return STATUS_OK;
+        first += tally_bytes((const uint8_t *)source->codes + first, end - first, count, weights);
+    for (size_t row = first; row < end; row++) {
+        uint32_t code = sheet_code(source, row);
+        if (code < count)
+            weights[code] += specials_weight(table, sheet, specials, row);
+    }
 }

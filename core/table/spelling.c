@@ -10,7 +10,8 @@
 #include "core/table/number.h"
 
 enum {
-    MAX_SHOWN = 80
+    MAX_SHOWN = 80,
+    MAX_PLAIN_DIGITS = 20, /* a longer whole number may be written with an exponent */
 };
 
 /* The size of the character at `at` if it is white space, else 0. */
@@ -77,6 +78,13 @@ Status spelling_key(Task *task, Bytes text, bool fold, Bytes *key) {
         return ascii_key(task, bytes_of(number.text), false, key);
     return is_ascii(text) ? ascii_key(task, text, fold, key)
                           : unicode_key(task, text, fold, UNINORM_NFC, key);
+}
+
+bool spelling_is_key(Bytes text) {
+    bool digits = text.size <= MAX_PLAIN_DIGITS;
+    for (size_t at = 0; digits && at < text.size; at++)
+        digits = text.data[at] >= '0' && text.data[at] <= '9';
+    return digits || (is_ascii(text) && !number_read(text, &(double){0}));
 }
 
 Status spelling_skeleton(Task *task, Bytes text, Bytes *skeleton) {

@@ -14,6 +14,9 @@ Status spelling_compose(Task *task, Bytes text, Bytes *composed);
  * text with its accents composed and, if `fold`, its letter case folded. */
 Status spelling_key(Task *task, Bytes text, bool fold, Bytes *key);
 
+/* True of most text that is its own key without folding, and of no other. */
+bool spelling_is_key(Bytes text);
+
 /* Text that likely slips share: it drops case, width, spaces, underscores, leading zeros and a
  * final stop. It is for warnings, and too loose to merge by. */
 Status spelling_skeleton(Task *task, Bytes text, Bytes *skeleton);

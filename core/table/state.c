@@ -4,15 +4,10 @@
 #include "core/table/spelling.h"
 
 uint32_t cuts_find_bin(const double *cuts, size_t count, double value) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = (low + count) / 2;
-        if (value < cuts[middle])
-            count = middle;
-        else
-            low = middle + 1;
-    }
-    return (uint32_t)low;
+    uint32_t bin = 0;
+    for (size_t i = 0; i < count; i++)
+        bin += cuts[i] <= value;
+    return bin;
 }
 
 static bool find_label(const Variable *variable, Bytes text, uint32_t *state) {
@@ -47,11 +42,12 @@ static Status refuse(Task *task, const Variable *variable, const char *name, Byt
 Status variable_match_state(Task *task, const Variable *variable, const char *name, Bytes text,
                             CaseRule rule, uint32_t *state) {
     double number;
-    Bytes trimmed = spelling_trim(text);
-    if (variable->cuts && number_read(trimmed, &number)) {
+    if (variable->cuts &&
+        (number_read(text, &number) || number_read(spelling_trim(text), &number))) {
         *state = cuts_find_bin(variable->cuts, variable->state_count - 1, number);
         return STATUS_OK;
     }
+    Bytes trimmed = spelling_trim(text);
     if (find_label(variable, text, state) || find_label(variable, trimmed, state))
         return STATUS_OK;
     uint32_t count;

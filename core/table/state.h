@@ -14,5 +14,5 @@ Status variable_find_state(Task *task, const Variable *variable, const char *nam
 Status variable_match_state(Task *task, const Variable *variable, const char *name, Bytes text,
                             CaseRule rule, uint32_t *state);
 
-/* A bin holds its lower cut and not its upper one. O(log cuts). */
+/* A bin holds its lower cut and not its upper one. O(cuts), with no branch on the value. */
 uint32_t cuts_find_bin(const double *cuts, size_t count, double value);

@@ -3,8 +3,13 @@
 #include <stdlib.h>
 
 #include "core/table/column.h"
+#include "core/table/keys.h"
 #include "core/table/specials.h"
 #include "core/table/spelling.h"
+
+enum {
+    CELLS_WORTH_THREADS = 1 << 18
+};
 
 static Status index_names(Task *task, Table *table) {
     const Sheet *sheet = &table->sheet;
@@ -32,25 +37,40 @@ static Status index_folded_names(Task *task, Table *table) {
     return STATUS_OK;
 }
 
+typedef struct {
+    Table *table;
+    Review review;
+    const Places *places;
+} Build;
+
+/* The keys are one more piece of work beside the columns, and their faults come first. */
+static Status build_piece(Task *task, void *context, size_t piece) {
+    const Build *build = context;
+    Table *table = build->table;
+    return piece ? column_build(task, table, (uint32_t)piece - 1, build->review, build->places)
+                 : keys_index(task, table, &table->sheet, 0, build->places, &table->keys);
+}
+
 static Status build(Task *task, Table *table, const Treatment *treatments, Review review,
                     const Places *places) {
-    Task lasting = task_using(task, &table->arena);
-    size_t count = table->sheet.columns.count;
-    ALLOC(&lasting, table->columns, count);
-    for (size_t i = 0; i < count; i++)
-        table->columns[i].treatment = treatments[i];
+    Task lasting = task_using(task, &table->arena), builder = *task;
+    const Sheet *sheet = &table->sheet;
+    ALLOC(&lasting, table->columns, sheet->columns.count);
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        Task own = task_using(task, &table->columns[i].arena);
+        TRY(treatment_copy(&own, &treatments[i], &table->columns[i].treatment));
+    }
     TRY(index_names(&lasting, table));
     TRY(index_folded_names(&lasting, table));
     TRY(specials_locate(task, table));
-    TRY(specials_extend(task, table, &table->sheet, 0, places, &table->arena, &table->specials));
+    TRY(specials_extend(task, table, sheet, 0, sheet->rows, places, &table->arena,
+                        &table->specials));
     if (review.unsettled && !review.corrected && table->specials.total > TABLE_MAX_WEIGHT)
         return specials_refuse_weight(task);
-    for (uint32_t i = 0; i < count; i++) {
-        ArenaMark mark = arena_mark(task->arena);
-        TRY(column_build(task, table, i, review, places));
-        arena_rewind(task->arena, mark);
-    }
-    return STATUS_OK;
+    if (sheet->rows * sheet->columns.count < CELLS_WORTH_THREADS)
+        builder.team = NULL;
+    return task_parallel(&builder, 1 + sheet->columns.count, build_piece,
+                         &(Build){table, review, places});
 }
 
 Status table_new(Task *task, Sheet *sheet, const Treatment *treatments, Review review,
@@ -70,16 +90,17 @@ void table_free(Table *table) {
     if (!table)
         return;
     for (size_t i = 0; table->columns && i < table->sheet.columns.count; i++)
-        arena_free(&table->columns[i].arena);
+        column_free(&table->columns[i]);
+    code_index_free(&table->keys);
     sheet_free(&table->sheet);
     arena_free(&table->arena);
     free(table);
 }
 
 size_t table_bytes(const Table *table) {
-    size_t bytes = table->arena.bytes + sheet_bytes(&table->sheet);
+    size_t bytes = table->arena.bytes + sheet_bytes(&table->sheet) + code_index_bytes(&table->keys);
     for (size_t i = 0; i < table->sheet.columns.count; i++)
-        bytes += table->columns[i].arena.bytes;
+        bytes += column_bytes(&table->columns[i]);
     return bytes;
 }
 
@@ -108,7 +129,9 @@ Status table_append(Task *task, Table *table, const Sheet *rows, const RevisionL
     size_t first = table->sheet.rows, next = 0;
     *reshaped = false;
     TRY(sheet_append(task, &table->sheet, rows, 0, rows->rows));
-    TRY(specials_extend(task, table, &table->sheet, first, NULL, &table->arena, &table->specials));
+    TRY(specials_extend(task, table, &table->sheet, first, table->sheet.rows, NULL, &table->arena,
+                        &table->specials));
+    TRY(keys_index(task, table, &table->sheet, first, NULL, &table->keys));
     for (uint32_t i = 0; i < table->sheet.columns.count; i++) {
         bool revised = next < revisions->count && revisions->items[next].column == i;
         TRY(column_catch_up(task, table, i, first,

@@ -1,6 +1,6 @@
 /* A dataset in memory: a sheet of spellings, and what each column's treatment makes of them. Any
- * number of threads may read a table that none is changing. Rows are added in place; every other
- * change builds a new table. */
+ * number of threads may read a table that none is changing. Rows are added in place, and
+ * most single ones corrected so; every other change builds a new table. */
 #pragma once
 
 #include "core/table/meaning.h"
@@ -15,17 +15,17 @@ typedef struct {
     Variable variable;  /* without cells */
     size_t label_bytes; /* its states lie in one block of this size */
     bool contested;
+    /* Both own their memory. Past DICTIONARY_EXACT spellings, weights are counted when needed. */
     LIST(uint64_t) weights; /* by spelling: of the rows that hold it */
     LIST(uint8_t) states;   /* by spelling */
 } Column;
 
 typedef LIST(uint32_t) ColumnList;
 
-/* What the columns with a special role say about a sheet's rows. */
+/* What the weight and interventions columns say about a sheet's rows. */
 typedef struct {
     LIST(uint64_t) weights; /* by spelling of the weight column */
     uint64_t total;
-    Interner keys;            /* numbered as the rows are */
     LIST(ColumnList) targets; /* by spelling of the interventions column */
 } Specials;
 
@@ -39,6 +39,8 @@ typedef struct {
     uint32_t *by_folded_name;            /* COLUMN_NONE where two names fold alike */
     uint32_t key, weight, interventions; /* columns, or COLUMN_NONE */
     Specials specials;
+    CodeIndex keys;
+    size_t erased; /* spellings that corrections have left unused */
 } Table;
 
 /* Which rulings are made anew. */

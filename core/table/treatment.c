@@ -108,7 +108,7 @@ static bool means_missing(Words missing, Bytes text) {
     return false;
 }
 
-Bytes declaration_read(const Declaration *declared, Bytes spelling) {
+Bytes declaration_look_up(const Declaration *declared, Bytes spelling) {
     for (uint32_t i = 0; i < declared->aliases.count; i += 2) {
         if (bytes_equal(bytes_of(declared->aliases.items[i]), spelling)) {
             spelling = bytes_of(declared->aliases.items[i + 1]);
@@ -137,9 +137,22 @@ bool cuts_equal(Cuts a, Cuts b) {
     return same == a.count && same == b.count;
 }
 
+static uint64_t find_spared(const Declaration *declared) {
+    uint64_t initials = 0;
+    for (uint32_t i = 0; i < declared->aliases.count; i += 2)
+        initials |= UINT64_C(1) << (uint8_t)*declared->aliases.items[i] % 64;
+    for (uint32_t i = 0; i < declared->missing.count; i++) {
+        if (number_read(bytes_of(declared->missing.items[i]), &(double){0}))
+            return 0;
+        initials |= UINT64_C(1) << (uint8_t)*declared->missing.items[i] % 64;
+    }
+    return ~initials;
+}
+
 Status treatment_copy(Task *task, const Treatment *treatment, Treatment *copy) {
     *copy = *treatment;
     Declaration *declared = &copy->declared;
+    declared->spared = find_spared(declared);
     TRY(names_copy(task, declared->states, &declared->states));
     TRY(names_copy(task, declared->missing, &declared->missing));
     TRY(names_copy(task, declared->aliases, &declared->aliases));

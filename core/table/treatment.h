@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/base/names.h"
-#include "core/base/text.h"
+#include "core/table/dictionary.h"
 
 /* Strings in any order, unlike names. */
 typedef Names Words;
@@ -54,6 +54,9 @@ typedef struct {
     uint32_t bins; /* how many quantile bins; 0: the usual few */
     Words missing; /* what means no value, beside the empty cell */
     Words aliases; /* in pairs: a spelling, then what to read it as */
+    /* Set by treatment_copy: a bit for each first byte, modulo 64, that no alias or missing word
+     * can match. Whoever then changes those copies it again. */
+    uint64_t spared;
 } Declaration;
 
 typedef struct {
@@ -62,6 +65,10 @@ typedef struct {
     Cuts cuts;
     bool settled;     /* else the rows were too few, and more of them reopen the question */
     uint64_t through; /* the last batch that it rests on, or 0 */
+    /* Rows of this much weight can join or leave those batches, and it is certain to stand, unless
+     * they bring a value that it refuses. Only a column of many values has any. It is not stored.
+     */
+    uint64_t slack;
 } Ruling;
 
 typedef struct {
@@ -72,19 +79,16 @@ typedef struct {
 /* A column's spellings, perhaps with repeats, and the weight of the rows that hold each. */
 typedef struct {
     const char *name;
-    const Bytes *spellings;
+    const Dictionary *spellings, *added; /* `added` follow, and may be NULL */
     const uint64_t *weights;
     size_t count;
     size_t culprit; /* after a failure: the spelling at fault, or `count` */
 } Census;
 
-/* For a walk over the spellings, which lie among those of the other columns. */
-static inline void census_prefetch(const Census *census, size_t at) {
-    enum {
-        AHEAD = 16
-    };
-    if (at + AHEAD < census->count)
-        __builtin_prefetch(census->spellings[at + AHEAD].data);
+static inline Bytes census_spelling(const Census *census, size_t at) {
+    size_t stored = dictionary_count(census->spellings);
+    return at < stored ? dictionary_get(census->spellings, at)
+                       : dictionary_get(census->added, at - stored);
 }
 
 static inline bool role_is_learned(Role role) {
@@ -105,8 +109,13 @@ Treatment treatment_for(const Treatment *usual, const char *name);
 /* Refuses what contradicts itself, and sets the role that states, cuts or bins imply. */
 Status declaration_complete(Task *task, const char *name, Declaration *declared);
 
-/* A spelling after its alias, or nothing if it means no value. */
-Bytes declaration_read(const Declaration *declared, Bytes spelling);
+Bytes declaration_look_up(const Declaration *declared, Bytes spelling);
+
+/* A spelling, which ends with a NUL, after its alias; or nothing if it means no value. */
+static inline Bytes declaration_read(const Declaration *declared, Bytes spelling) {
+    bool spared = declared->spared >> (uint8_t)*spelling.data % 64 & 1;
+    return spared ? spelling : declaration_look_up(declared, spelling);
+}
 
 Status treatment_copy(Task *task, const Treatment *treatment, Treatment *copy);
 Status cuts_copy(Task *task, Cuts cuts, Cuts *copy);

@@ -58,8 +58,8 @@ static Status start_remembering(Task *task, Upload *upload) {
     size_t count = 1024;
     while (count < MAX_RECENT && count < RECENT_PER_COLUMN * upload->sheet.columns.count)
         count *= 2;
-    ALLOC(task, upload->recent, count);
-    upload->recent_mask = count - 1;
+    ALLOC(task, upload->recent.fields, count);
+    upload->recent.mask = count - 1;
     return STATUS_OK;
 }
 
@@ -72,4 +72,14 @@ Status upload_begin_row(Task *task, Upload *upload, size_t place) {
     if (row == ROWS_BEFORE_REMEMBERING)
         TRY(start_remembering(task, upload));
     return sheet_reserve(task, &upload->sheet, 1);
+}
+
+Status upload_put(Task *task, Upload *upload, uint32_t column, Bytes field, Bytes value) {
+    SheetColumn *target = &upload->sheet.columns.items[column];
+    RecentField wanted, *place = recent_place(upload->recent, column, field, &wanted);
+    TRY(sheet_spell(task, &upload->sheet, target, value, &wanted.code));
+    sheet_set_code(target, upload->sheet.rows, wanted.code);
+    if (place)
+        *place = wanted;
+    return STATUS_OK;
 }

@@ -32,6 +32,12 @@ typedef struct {
     uint32_t column, code;
 } RecentField;
 
+/* Most fields are found here, and are never unquoted, trimmed or checked again. */
+typedef struct {
+    RecentField *fields; /* NULL for the first few rows */
+    size_t mask;
+} Recent;
+
 /* The sheet owns its memory. The rest lives in the arena of the task that reads. */
 typedef struct {
     Sheet sheet;
@@ -39,8 +45,7 @@ typedef struct {
     Places places;
     Notes notes;
     bool has_header; /* so a column that it lacks was forgotten, and is not just empty */
-    RecentField *recent;
-    size_t recent_mask;
+    Recent recent;
 } Upload;
 
 void upload_free(Upload *upload);
@@ -53,46 +58,33 @@ Status upload_column(Task *task, Upload *upload, Bytes name, uint32_t *column, b
 Status upload_begin_row(Task *task, Upload *upload, size_t place);
 
 /* Where a raw field would be remembered, with `wanted` as it would stand there, or NULL if it is
- * too long. Most fields are found so, and are never unquoted, trimmed or checked again. The 16
- * bytes from the field's start must be readable. */
-static inline RecentField *upload_recall(const Upload *upload, uint32_t column, Bytes field,
-                                         RecentField *wanted) {
+ * too long. The 16 bytes from the field's start must be readable. */
+static inline RecentField *recent_place(Recent recent, uint32_t column, Bytes field,
+                                        RecentField *wanted) {
     static const uint8_t ones[32] = {255, 255, 255, 255, 255, 255, 255, 255,
                                      255, 255, 255, 255, 255, 255, 255, 255};
-    uint64_t masks[2];
-    if (field.size > sizeof masks || !upload->recent)
+    uint64_t masks[2], words[2];
+    if (field.size > sizeof masks || !recent.fields)
         return NULL;
     memcpy(masks, ones + sizeof masks - field.size, sizeof masks);
-    memcpy(wanted->words, field.data, sizeof masks);
-    wanted->words[0] &= masks[0];
-    wanted->words[1] &= masks[1];
-    wanted->column = column * 32 + (uint32_t)field.size;
-    uint64_t hash = (wanted->words[0] ^ wanted->words[1] * 0x94D049BB133111EB ^
-                     wanted->column * 0xBF58476D1CE4E5B9) *
+    memcpy(words, field.data, sizeof words);
+    *wanted = (RecentField){{words[0] & masks[0], words[1] & masks[1]},
+                            column * 32 + (uint32_t)field.size};
+    uint64_t hash = (wanted->words[0] + (wanted->words[1] + wanted->column) * 0x94D049BB133111EB) *
                     0x9E3779B97F4A7C15;
-    return &upload->recent[hash >> 46 & upload->recent_mask];
+    return &recent.fields[hash >> 46 & recent.mask];
 }
 
-/* Turns a raw field into its value. */
-typedef Status FieldDecoder(Task *task, void *context, Bytes field, Bytes *value);
-
-/* Sets a cell of the row that was begun. */
-static inline Status upload_put(Task *task, Upload *upload, uint32_t column, Bytes field,
-                                FieldDecoder *decode, void *context) {
-    SheetColumn *target = &upload->sheet.columns.items[column];
-    RecentField wanted = {0};
-    RecentField *recent = upload_recall(upload, column, field, &wanted);
-    if (recent && ((recent->words[0] ^ wanted.words[0]) | (recent->words[1] ^ wanted.words[1]) |
-                   (recent->column ^ wanted.column)) == 0) {
-        sheet_set_code(target, upload->sheet.rows, recent->code);
-        return STATUS_OK;
-    }
-    Bytes value;
-    uint32_t code;
-    TRY(decode(task, context, field, &value));
-    TRY(sheet_spell(task, &upload->sheet, target, value, &code));
-    sheet_set_code(target, upload->sheet.rows, code);
-    if (recent)
-        *recent = (RecentField){{wanted.words[0], wanted.words[1]}, wanted.column, code};
-    return STATUS_OK;
+/* Whether the field is remembered, and then its code. */
+static inline bool recent_find(Recent recent, uint32_t column, Bytes field, uint32_t *code) {
+    RecentField wanted;
+    const RecentField *place = recent_place(recent, column, field, &wanted);
+    if (!place)
+        return false;
+    *code = place->code;
+    return ((place->words[0] ^ wanted.words[0]) | (place->words[1] ^ wanted.words[1]) |
+            (place->column ^ wanted.column)) == 0;
 }
+
+/* Sets a cell of the row that was begun, to the value of a raw field that was not remembered. */
+Status upload_put(Task *task, Upload *upload, uint32_t column, Bytes field, Bytes value);

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "core/table/specials.h"
 #include "server/api/delivery.h"
 #include "server/api/resources.h"
 #include "server/base/clock.h"
@@ -46,13 +45,12 @@ static Status visit(Call *call, TableVisitor *visitor, void *context) {
 
 static Status recall_batch(Task *task, const Table *table, DatasetStamp stamp, void *context) {
     Appended *appended = context;
-    const Sheet *sheet = &table->sheet;
-    size_t index = sheet_batch_from(sheet, appended->batch);
+    Batch batch = batches_from(&table->sheet.batches, appended->batch);
     appended->rows = stamp.rows;
-    if (index == sheet->batches.count || sheet->batches.items[index].number != appended->batch)
+    if (!batch.rows || batch.number != appended->batch)
         return STATUS_OK;
-    appended->added = sheet->batches.items[index].end - sheet_batch_start(sheet, index);
-    return table_recall_new_states(task, table, index, &appended->admission);
+    appended->added = batch.rows;
+    return table_recall_new_states(task, table, batch, &appended->admission);
 }
 
 /* A receipt holds no cell values, so a repeat is answered from the stored batch. */
@@ -98,7 +96,7 @@ static Status print_row(Task *task, const Table *table, DatasetStamp stamp, void
             json_object_set_new(values, sheet->columns.items[i].name,
                                 cell.size ? json_string(cell.data) : json_null());
     }
-    uint64_t batch = sheet->batches.items[sheet_batch_of_row(sheet, row)].number;
+    uint64_t batch = batches_at_row(&sheet->batches, row).number;
     return call_reply(call, json_pack("{ss so so}", "key", call->item, "batch", json_count(batch),
                                       "values", values));
 }
@@ -133,20 +131,19 @@ static Status delete_row(Call *call) {
 static Status print_batches(Task *task, const Table *table, DatasetStamp stamp, void *context) {
     (void)task, (void)stamp;
     Call *call = context;
-    const Sheet *sheet = &table->sheet;
+    const BatchLog *log = &table->sheet.batches;
     Page page;
     TRY(call_page(call, &page));
     json_t *items = json_array();
-    size_t index = sheet_batch_from(sheet, (uint64_t)page.after + 1);
-    for (; index < sheet->batches.count && page.limit > 0; index++, page.limit--) {
-        Batch batch = sheet_batch(sheet, index);
-        json_array_append_new(
-            items, json_pack("{so so ss ss?}", "batch", json_count(batch.number), "rows",
-                             json_count(batch.end - sheet_batch_start(sheet, index)), "created",
-                             timestamp_of(batch.time).text, "token", batch.author));
+    Batch batch = batches_from(log, (uint64_t)page.after + 1);
+    for (; batch.rows && page.limit > 0; batch = batches_next(log, batch), page.limit--) {
+        json_array_append_new(items,
+                              json_pack("{so so ss ss?}", "batch", json_count(batch.number), "rows",
+                                        json_count(batch.rows), "created",
+                                        timestamp_of(batch.time).text, "token", batch.author));
+        page.after = (int64_t)batch.number;
     }
-    bool more = index < sheet->batches.count;
-    return call_reply_page(call, items, more ? (int64_t)sheet->batches.items[index - 1].number : 0);
+    return call_reply_page(call, items, batch.rows ? page.after : 0);
 }
 
 static Status reply_batches(Call *call) {

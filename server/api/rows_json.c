@@ -168,7 +168,15 @@ static Status read_member(Reader *reader, size_t member) {
         return FAIL(reader->task, INVALID, "\"%s\" is a duplicate. Give it once.", name);
     reader->seen.items[column] = reader->attempt;
     TRY(scan_value(reader, name, &raw));
-    return upload_put(reader->task, reader->upload, column, raw, decode, reader);
+    Sheet *sheet = &reader->upload->sheet;
+    uint32_t code;
+    if (recent_find(reader->upload->recent, column, raw, &code)) {
+        sheet_set_code(&sheet->columns.items[column], sheet->rows, code);
+        return STATUS_OK;
+    }
+    Bytes value;
+    TRY(decode(reader->task, reader, raw, &value));
+    return upload_put(reader->task, reader->upload, column, raw, value);
 }
 
 static Status read_members(Reader *reader) {

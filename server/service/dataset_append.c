@@ -6,9 +6,9 @@
 #include "server/service/dataset_state.h"
 
 Status rows_sign(Task *task, Sheet *rows, uint64_t number, const Origin *origin) {
-    Batch batch = {number, (uint32_t)rows->rows, (uint32_t)time(NULL), origin->actor};
-    rows->batches.count = 0;
-    return rows->rows ? sheet_add_batch(task, rows, batch) : STATUS_OK;
+    Batch batch = {number, 0, rows->rows, (uint32_t)time(NULL), origin->actor};
+    batches_free(&rows->batches);
+    return rows->rows ? batches_add(task, &rows->batches, batch) : STATUS_OK;
 }
 
 static Status build_first(Task *task, Delivery *delivery, const Treatment *treatments,
@@ -86,7 +86,7 @@ void dataset_absorb(Dataset *dataset, const Sheet *rows, const RevisionList *rev
     SCOPED_ARENA scratch = {0};
     Error ignored;
     bool reshaped;
-    uint64_t number = rows->batches.items[rows->batches.count - 1].number;
+    uint64_t number = rows->batches.last_number;
     SCOPED_HOLD memory = {&dataset->memory};
     pthread_rwlock_wrlock(memory.lock);
     Table *table = dataset->shared->table;
@@ -95,7 +95,7 @@ void dataset_absorb(Dataset *dataset, const Sheet *rows, const RevisionList *rev
         dataset->stale = reshaped = true;
     dataset->stamp = (DatasetStamp){number, reshaped ? number : dataset->stamp.epoch,
                                     dataset->stamp.rows + rows->rows, table->specials.total};
-    tail_add(&dataset->tail, &(Chunk){rows->batches.items[0].number, 0, rows->rows});
+    tail_add(&dataset->tail, &(Chunk){batches_at_row(&rows->batches, 0).number, 0, rows->rows});
 }
 
 void dataset_tell_growth(Dataset *dataset) {

@@ -12,7 +12,7 @@ typedef struct Rider {
     struct Rider *next;
     Task *task;
     Origin *origin;
-    const Interner *keys;
+    const KeyHashes *keys;
     const char *subject; /* of its sequel */
     Status status;
     sem_t arrived;
@@ -30,17 +30,16 @@ struct Convoy {
     size_t merged_end;       /* and the row after it */
 };
 
-static bool keys_are_on_their_way(const Dataset *dataset, const Interner *keys) {
-    for (size_t i = 0; i < keys->keys.count; i++)
-        for (const Convoy *convoy = dataset->convoys; convoy; convoy = convoy->next)
-            for (const Rider *rider = convoy->leader; rider; rider = rider->next)
-                if (interner_find(rider->keys, keys->keys.items[i]) != INTERNER_ABSENT)
-                    return true;
+static bool keys_are_on_their_way(const Dataset *dataset, const KeyHashes *keys) {
+    for (const Convoy *convoy = dataset->convoys; convoy && keys->count; convoy = convoy->next)
+        for (const Rider *rider = convoy->leader; rider; rider = rider->next)
+            if (keys_may_meet(rider->keys, keys))
+                return true;
     return false;
 }
 
 static Status convoy_join(Convoy *convoy, Rider *rider, Sheet *rows) {
-    TRY(rows_sign(rider->task, rows, convoy->rows->batches.count, rider->origin));
+    TRY(rows_sign(rider->task, rows, convoy->rows->batches.last_number + 1, rider->origin));
     TRY(sheet_append(rider->task, convoy->rows, rows, 0, rows->rows));
     convoy->last = convoy->last->next = rider;
     return STATUS_OK;
@@ -105,10 +104,9 @@ static Status write_convoy(Task *task, Db *db, void *context) {
         TRY(dataset_chunk_put(task, db, dataset->key, &convoy->merged));
     }
     Chunk chunk = {dataset->next_batch, 0, convoy->rows->rows};
-    PackedBatch *batch = convoy->rows->batches.items;
-    for (Rider *rider = convoy->leader; rider; rider = rider->next, batch++) {
-        rider->origin->receipt.number = (int64_t)dataset->next_batch;
-        batch->number = dataset->next_batch++ & BATCH_MAX_NUMBER;
+    batches_renumber(&convoy->rows->batches, chunk.batch);
+    for (Rider *rider = convoy->leader; rider; rider = rider->next) {
+        rider->origin->receipt.number = (int64_t)dataset->next_batch++;
         if (rider->origin->key)
             TRY(receipt_insert(task, db, rider->origin));
     }

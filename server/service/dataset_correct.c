@@ -1,9 +1,11 @@
-/* Changes to what a dataset already holds. Each builds a new table beside the old one, so readers
- * carry on meanwhile, a failure leaves nothing to undo, and no deleted spelling is carried over. */
+/* Changes to what a dataset already holds. Most single rows are corrected in place. Anything else
+ * builds a new table beside the old one, so readers carry on meanwhile, a failure leaves nothing to
+ * undo, and no deleted spelling is carried over. */
 #include <inttypes.h>
 #include <sys/param.h>
 
 #include "core/table/chunk.h"
+#include "core/table/correction.h"
 #include "core/table/specials.h"
 #include "core/table/spelling.h"
 #include "server/service/dataset_rows.h"
@@ -15,45 +17,57 @@ typedef struct {
     const Sheet *replacement;
 } Splice;
 
-static Status copy_spliced(Task *task, const Sheet *old, Splice splice, Sheet *sheet) {
+/* What becomes of the rows [first, end). The splice must touch them, or be empty. */
+static Status copy_spliced(Task *task, const Sheet *old, Splice splice, size_t first, size_t end,
+                           Sheet *sheet) {
     TRY(sheet_add_columns_of(task, sheet, old));
-    TRY(sheet_reserve(task, sheet, old->rows));
-    for (size_t i = 0; i < old->columns.count; i++)
-        TRY(sheet_expect_spellings(task, sheet, i, old->columns.items[i].spellings.keys.count));
-    TRY(sheet_append(task, sheet, old, 0, splice.first));
+    TRY(sheet_reserve(task, sheet, end - first));
+    TRY(sheet_append(task, sheet, old, first, MAX(first, splice.first)));
     if (splice.replacement)
         TRY(sheet_append(task, sheet, splice.replacement, 0, 1));
-    return sheet_append(task, sheet, old, splice.end, old->rows);
+    return sheet_append(task, sheet, old, MIN(splice.end, end), end);
 }
 
-static Status list_chunks(Task *task, const Dataset *dataset, ChunkList *chunks) {
+static Status list_chunks(Task *task, const Dataset *dataset, uint64_t batch, ChunkList *chunks) {
     SCOPED_READ read = {0};
     TRY(store_read(task, dataset->service->store, &read));
-    return dataset_chunks_select(task, read.db, dataset->key, chunks);
+    return dataset_chunks_of_batch(task, read.db, dataset->key, batch, chunks);
+}
+
+static Status rewrite_chunk(Task *task, const Sheet *old, Splice splice, size_t first,
+                            Chunk *chunk) {
+    SCOPED_SHEET sheet = {0};
+    TRY(copy_spliced(task, old, splice, first, first + chunk->rows, &sheet));
+    chunk->rows = sheet.rows;
+    return sheet.rows ? chunk_encode(task, &sheet, 0, sheet.rows, chunk->batch, &chunk->body)
+                      : STATUS_OK;
 }
 
 /* Encodes anew each stored chunk that the splice touches. */
-static Status rewrite_chunks(Task *task, const Dataset *dataset, Splice splice, const Sheet *sheet,
-                             Save *save, Tail *tail) {
+static Status rewrite_chunks(Task *task, const Dataset *dataset, Splice splice,
+                             ChunkList *rewritten) {
+    const Sheet *old = &dataset->shared->table->sheet;
     ChunkList chunks = {0};
-    TRY(list_chunks(task, dataset, &chunks));
-    for (size_t i = 0, old_row = 0, new_row = 0; i < chunks.count; i++) {
+    TRY(list_chunks(task, dataset, batches_at_row(&old->batches, splice.first).number, &chunks));
+    if (chunks.count == 0)
+        return FAIL(task, NOT_FOUND, "The dataset has just been deleted.");
+    size_t first = batches_from(&old->batches, chunks.items[0].batch).first;
+    for (size_t i = 0; i < chunks.count && first < splice.end; first += chunks.items[i++].rows) {
         Chunk chunk = chunks.items[i];
-        size_t first = MAX(old_row, splice.first);
-        old_row += chunk.rows;
-        size_t end = MIN(old_row, splice.end);
-        if (first < end) {
-            chunk.rows -= splice.replacement ? 0 : end - first;
-            if (chunk.rows)
-                TRY(chunk_encode(task, sheet, new_row, new_row + chunk.rows, chunk.batch,
-                                 &chunk.body));
-            PUSH(task, &save->chunks, chunk);
-        }
-        new_row += chunk.rows;
-        if (chunk.rows)
-            tail_add(tail, &chunk);
+        if (first + chunk.rows <= splice.first)
+            continue;
+        TRY(rewrite_chunk(task, old, splice, first, &chunk));
+        PUSH(task, rewritten, chunk);
     }
     return STATUS_OK;
+}
+
+static Tail tail_after(const Dataset *dataset, Splice splice) {
+    Tail tail = dataset->tail;
+    size_t first = dataset->stamp.rows - tail.rows;
+    if (!splice.replacement && splice.end > first)
+        tail.rows -= splice.end - MAX(splice.first, first);
+    return tail;
 }
 
 static Status replace_table(Task *task, Dataset *dataset, Save *save, SharedTable **shared,
@@ -66,22 +80,49 @@ static Status replace_table(Task *task, Dataset *dataset, Save *save, SharedTabl
     return STATUS_OK;
 }
 
-static Status correct(Task *task, Dataset *dataset, Splice splice, Origin *origin) {
+static Status correct_anew(Task *task, Dataset *dataset, Splice splice, Save *save,
+                           Origin *origin) {
     const Table *old = dataset->shared->table;
-    size_t batch = sheet_batch_of_row(&old->sheet, splice.first);
-    Review review = {.unsettled = true, .corrected = old->sheet.batches.items[batch].number};
+    Review review = {true, batches_at_row(&old->sheet.batches, splice.first).number};
     SCOPED_SHEET sheet = {0};
     SCOPED_TABLE *shared = NULL;
     Treatment *treatments;
     TRY(table_treatments(task, old, &treatments));
-    TRY(copy_spliced(task, &old->sheet, splice, &sheet));
+    TRY(copy_spliced(task, &old->sheet, splice, 0, old->sheet.rows, &sheet));
     TRY(shared_table_new(task, &sheet, treatments, review, NULL, &shared));
     if (splice.replacement && shared->table->specials.total > TABLE_MAX_WEIGHT)
         return specials_refuse_weight(task);
+    return replace_table(task, dataset, save, &shared, tail_after(dataset, splice), origin);
+}
+
+/* An export that began during the commit keeps the table as it is, and the dataset loads another.
+ */
+static void apply(Dataset *dataset, const Correction *correction, uint64_t version, Tail tail) {
+    SCOPED_ARENA scratch = {0};
+    Task task = {&scratch, &(Error){{0}}};
+    SCOPED_HOLD memory = {&dataset->memory};
+    pthread_rwlock_wrlock(memory.lock);
+    Table *table = dataset->shared->table;
+    dataset->stale =
+        dataset->shared->users > 1 || correction_apply(&task, table, correction) != STATUS_OK;
+    dataset->stamp = (DatasetStamp){
+        version, version, dataset->stamp.rows - !correction->replacement, correction->total};
+    dataset->tail = tail;
+}
+
+static Status correct(Task *task, Dataset *dataset, Splice splice, Origin *origin) {
+    Correction correction = {splice.first, splice.replacement};
     Save save = {.erases = true};
-    Tail tail = {0};
-    TRY(rewrite_chunks(task, dataset, splice, &shared->table->sheet, &save, &tail));
-    return replace_table(task, dataset, &save, &shared, tail, origin);
+    TRY(rewrite_chunks(task, dataset, splice, &save.chunks));
+    if (splice.end == splice.first + 1)
+        TRY(correction_plan(task, dataset->shared->table, &correction));
+    if (!correction.in_place || dataset->shared->users > 1)
+        return correct_anew(task, dataset, splice, &save, origin);
+    save.version = dataset->next_batch++;
+    TRY(dataset_save(task, dataset, &save, origin));
+    apply(dataset, &correction, save.version, tail_after(dataset, splice));
+    service_announce(dataset->service, &dataset_kind, dataset->id.text);
+    return STATUS_OK;
 }
 
 /* A replacement may leave its key out, but may not change it. */
@@ -111,9 +152,9 @@ static Status prepare_replacement(Task *task, const Table *table, size_t row, De
     TRY(table_align(task, table, upload));
     TRY(notation_apply(task, upload, table, delivery->numerals, &(bool){0}));
     TRY(keep_key(task, table, row, &upload->sheet));
-    Batch batch = sheet_batch(&table->sheet, sheet_batch_of_row(&table->sheet, row));
-    batch.end = 1;
-    return sheet_add_batch(task, &upload->sheet, batch);
+    Batch batch = batches_at_row(&table->sheet.batches, row);
+    batch.rows = 1;
+    return batches_add(task, &upload->sheet.batches, batch);
 }
 
 Status dataset_replace_row(Task *task, Dataset *dataset, const char *key, Delivery *delivery,
@@ -137,12 +178,10 @@ Status dataset_delete_row(Task *task, Dataset *dataset, const char *key, Origin 
 Status dataset_withdraw_batch(Task *task, Dataset *dataset, uint64_t batch, Origin *origin) {
     SCOPED_HOLD gate = {0};
     TRY(dataset_hold_gate(task, dataset, &gate));
-    const Sheet *sheet = &dataset->shared->table->sheet;
-    size_t index = sheet_batch_from(sheet, batch);
-    if (index == sheet->batches.count || sheet->batches.items[index].number != batch)
+    Batch found = batches_from(&dataset->shared->table->sheet.batches, batch);
+    if (!found.rows || found.number != batch)
         return FAIL(task, NOT_FOUND, "The dataset has no batch %" PRIu64 ".", batch);
-    Splice splice = {sheet_batch_start(sheet, index), sheet->batches.items[index].end};
-    return correct(task, dataset, splice, origin);
+    return correct(task, dataset, (Splice){found.first, found.first + found.rows}, origin);
 }
 
 /* New weights reopen every ruling that went by the old ones. Whatever is reopened is decided on
@@ -168,7 +207,7 @@ Status dataset_treat(Task *task, Dataset *dataset, TreatmentEditor *edit, void *
     TRY(table_treatments(task, old, &treatments));
     TRY(edit(task, old, treatments, context));
     reopen(old, treatments, dataset->stamp.version);
-    TRY(copy_spliced(task, &old->sheet, (Splice){0}, &sheet));
+    TRY(copy_spliced(task, &old->sheet, (Splice){0}, 0, old->sheet.rows, &sheet));
     TRY(shared_table_new(task, &sheet, treatments, (Review){.unsettled = true}, NULL, &shared));
     return replace_table(task, dataset, &(Save){0}, &shared, dataset->tail, origin);
 }

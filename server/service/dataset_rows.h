@@ -34,7 +34,8 @@ Status dataset_append(Task *task, Dataset *dataset, Delivery *delivery, Origin *
                       Admission *admission);
 
 /* These leave the dataset as if it had always been so, and erase the old values from the disk. A
- * replaced row keeps its place and its batch. O(cells) in memory, and O(chunks changed) on disk. */
+ * replaced row keeps its place and its batch. O(chunks changed) on disk. In memory, one row costs
+ * what core/table/correction.h says, and more rows O(cells). */
 Status dataset_replace_row(Task *task, Dataset *dataset, const char *key, Delivery *delivery,
                            Origin *origin);
 Status dataset_delete_row(Task *task, Dataset *dataset, const char *key, Origin *origin);

@@ -5,8 +5,9 @@
 #include "server/service/dataset_state.h"
 
 enum {
-    CHUNK_CELLS = 1 << 20,
-    CHUNK_ROWS = 1 << 14,
+    /* A correction writes its chunk again, and a smaller one repeats more of its spellings. */
+    CHUNK_CELLS = 1 << 18,
+    CHUNK_ROWS = 1 << 12,
     COMMIT_BYTES = 4 << 20,
 };
 

@@ -43,7 +43,7 @@ struct Dataset {
     pthread_rwlock_t memory;
     SharedTable *shared;
     DatasetStamp stamp;
-    atomic_bool stale; /* memory ran out while it caught up, so it must be loaded again */
+    atomic_bool stale; /* it could not catch up with a commit, so it must be loaded again */
 
     pthread_mutex_t boarding; /* taken under `memory`, for what follows */
     Tail tail;

@@ -75,8 +75,7 @@ void dataset_swap_table(Dataset *dataset, SharedTable **shared, uint64_t version
     pthread_rwlock_unlock(&dataset->memory);
 }
 
-static Status load_sheet(Task *task, Db *db, int64_t key, const Treatment *treatments, Sheet *sheet,
-                         Tail *tail) {
+static Status load_sheet(Task *task, Db *db, int64_t key, Sheet *sheet, Tail *tail) {
     ChunkList chunks = {0};
     size_t rows = 0;
     TRY(dataset_chunks_select(task, db, key, &chunks));
@@ -85,9 +84,6 @@ static Status load_sheet(Task *task, Db *db, int64_t key, const Treatment *treat
         tail_add(tail, &chunks.items[i]);
     }
     TRY(sheet_reserve(task, sheet, rows));
-    for (size_t i = 0; i < sheet->columns.count; i++)
-        if (treatments[i].ruling.role == ROLE_KEY)
-            TRY(sheet_expect_spellings(task, sheet, i, rows + 1));
     return dataset_chunks_load(task, db, key, sheet);
 }
 
@@ -104,9 +100,8 @@ static Status load_table(Task *task, Db *db, const DatasetRecord *record, Column
         treatments[sheet.columns.count] = columns.items[i].treatment;
         TRY(sheet_add_column(task, &sheet, bytes_of(columns.items[i].name)));
     }
-    TRY(load_sheet(task, db, record->key, treatments, &sheet, &tail));
-    uint64_t last = sheet.rows ? sheet.batches.items[sheet.batches.count - 1].number : 0;
-    uint64_t version = MAX(last, record->version);
+    TRY(load_sheet(task, db, record->key, &sheet, &tail));
+    uint64_t version = MAX(sheet.batches.last_number, record->version);
     TRY(shared_table_new(task, &sheet, treatments, (Review){0}, NULL, &shared));
     dataset_swap_table(dataset, &shared, version, tail);
     dataset->next_batch = MAX(version, record->staged) + 1;

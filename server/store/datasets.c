@@ -190,12 +190,26 @@ Status dataset_chunks_delete(Task *task, Db *db, int64_t key, uint64_t first, ui
     " FROM dataset_chunks WHERE dataset = ?1"                                                      \
     " AND batch != (SELECT staged FROM datasets WHERE key = ?1) ORDER BY batch, part"
 
-Status dataset_chunks_select(Task *task, Db *db, int64_t key, ChunkList *chunks) {
-    Rows rows = db_query(task, db, "SELECT batch, part, rows" PUBLISHED_CHUNKS, ARGS(db_int(key)));
+static Status read_chunks(Rows rows, ChunkList *chunks) {
     while (rows_next(&rows))
-        PUSH(task, chunks,
+        PUSH(rows.task, chunks,
              (Chunk){(uint64_t)rows_int(&rows, 0), rows_int(&rows, 1), (size_t)rows_int(&rows, 2)});
     return rows.status;
+}
+
+Status dataset_chunks_select(Task *task, Db *db, int64_t key, ChunkList *chunks) {
+    return read_chunks(
+        db_query(task, db, "SELECT batch, part, rows" PUBLISHED_CHUNKS, ARGS(db_int(key))), chunks);
+}
+
+Status dataset_chunks_of_batch(Task *task, Db *db, int64_t key, uint64_t batch, ChunkList *chunks) {
+    return read_chunks(
+        db_query(task, db,
+                 "SELECT batch, part, rows FROM dataset_chunks WHERE dataset = ?1 AND batch ="
+                 " (SELECT max(batch) FROM dataset_chunks WHERE dataset = ?1 AND batch <= ?2)"
+                 " ORDER BY part",
+                 ARGS(db_int(key), db_int((int64_t)batch))),
+        chunks);
 }
 
 Status dataset_chunks_load(Task *task, Db *db, int64_t key, Sheet *sheet) {

@@ -64,5 +64,8 @@ Status dataset_chunks_delete(Task *task, Db *db, int64_t key, uint64_t first, ui
 /* The published chunks in order, without their bodies. */
 Status dataset_chunks_select(Task *task, Db *db, int64_t key, ChunkList *chunks);
 
+/* Likewise, those that could hold rows of this batch. The first starts with a batch's first row. */
+Status dataset_chunks_of_batch(Task *task, Db *db, int64_t key, uint64_t batch, ChunkList *chunks);
+
 /* Appends their rows to a sheet that has the dataset's columns. */
 Status dataset_chunks_load(Task *task, Db *db, int64_t key, Sheet *sheet);

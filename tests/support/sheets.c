@@ -27,7 +27,7 @@ Status upload_from_csv(Bytes text, size_t piece, Upload *upload) {
 
 static Status read_batch(const char *text, uint64_t number, Upload *upload) {
     TRY(upload_from_csv(bytes_of(text), SIZE_MAX, upload));
-    return sheet_add_batch(task, &upload->sheet, (Batch){number, (uint32_t)upload->sheet.rows});
+    return batches_add(task, &upload->sheet.batches, (Batch){number, 0, upload->sheet.rows});
 }
 
 Status table_from_csv(const char *text, Table **table) {
@@ -46,7 +46,7 @@ Status table_from_csv(const char *text, Table **table) {
 Status table_add_csv(Table *table, const char *text, bool *reshaped) {
     SCOPED_UPLOAD upload = {0};
     Admission admission;
-    uint64_t number = table->sheet.batches.items[table->sheet.batches.count - 1].number + 1;
+    uint64_t number = table->sheet.batches.last_number + 1;
     TRY(read_batch(text, number, &upload));
     TRY(table_align(task, table, &upload));
     TRY(table_admit(task, table, &upload, number, &admission));

@@ -132,10 +132,11 @@ static void fill(Upload *upload, size_t rows, Random *random) {
                         (int)random_below(random, 700), row) != STATUS_OK)
             ck_abort();
     MUST(upload_from_csv(text_bytes(&text), SIZE_MAX, upload));
-    for (uint32_t end = 0, number = 7; end < rows; number += 3) {
-        end += 1 + (uint32_t)random_below(random, rows - end);
-        MUST(sheet_add_batch(task, &upload->sheet,
-                             (Batch){number, end, number, number % 2 ? "ward" : NULL}));
+    for (uint32_t number = 7; upload->sheet.batches.rows < rows; number += 1 + number % 5 / 4) {
+        size_t left = rows - upload->sheet.batches.rows;
+        Batch batch = {number, 0, 1 + (number % 9 ? 0 : random_below(random, left)), number % 50,
+                       number % 7 < 3 ? "ward" : NULL};
+        MUST(batches_add(task, &upload->sheet.batches, batch));
     }
 }
 
@@ -153,10 +154,10 @@ START_TEST(chunks_restore_a_sheet) {
         MUST(chunk_decode(task, &copy, chunk, 5));
     }
     ck_assert(strcmp(sheet_as_csv(&copy), sheet_as_csv(sheet)) == 0);
-    ck_assert_uint_eq(copy.batches.count, sheet->batches.count);
-    for (size_t i = 0; i < copy.batches.count; i++) {
-        Batch a = sheet_batch(&copy, i), b = sheet_batch(sheet, i);
-        ck_assert(a.number == b.number && a.end == b.end && a.time == b.time);
+    Batch a = batches_from(&copy.batches, 0), b = batches_from(&sheet->batches, 0);
+    for (; a.rows || b.rows;
+         a = batches_next(&copy.batches, a), b = batches_next(&sheet->batches, b)) {
+        ck_assert(a.number == b.number && a.rows == b.rows && a.time == b.time);
         ck_assert_pstr_eq(a.author, b.author);
     }
 }

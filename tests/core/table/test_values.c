@@ -35,9 +35,13 @@ START_TEST(numbers_have_the_value_that_libc_gives) {
         char text[64];
         double value =
             (random_unit(&random) - 0.5) * pow(10, (double)random_below(&random, 60) - 30);
-        snprintf(text, sizeof text, "%.*g", 1 + (int)random_below(&random, 19), value);
+        int digits = (int)random_below(&random, 20);
+        snprintf(text, sizeof text, trial % 2 && fabs(value) < 1e18 ? "%.*f" : "%.*g", digits,
+                 value);
         Number number;
-        if (!number_parse(bytes_of(text), &number) || number.value != strtod(text, NULL) ||
+        double read;
+        if (!number_read(bytes_of(text), &read) || read != strtod(text, NULL) ||
+            !number_parse(bytes_of(text), &number) || number.value != strtod(text, NULL) ||
             strtod(number_of(value).text, NULL) != value)
             ck_abort_msg("%s", text);
     }
@@ -164,7 +168,45 @@ START_TEST(bins_are_never_empty_and_even_where_they_can_be) {
 }
 END_TEST
 
+/* Weight leaves one end, or joins it, or lands on one spot. */
+static void disturb(Point *points, size_t *count, uint64_t weight, Random *random) {
+    uint64_t way = random_below(random, 5);
+    if (way < 2) {
+        *count -= weight;
+        memmove(points, points + way * weight, *count * sizeof *points);
+        return;
+    }
+    double value = way == 2 ? -1e9 : way == 3 ? 1e9 : points[random_below(random, *count)].value;
+    points[(*count)++] = (Point){value, weight};
+    MUST(points_sort(task, points, count));
+}
+
+START_TEST(firm_bins_stand_whatever_comes_or_goes) {
+    Random random = random_new(4, 0);
+    size_t firm = 0, moved = 0;
+    for (int trial = 0; trial < 600; trial++) {
+        Point points[801];
+        size_t count = COUNT_OF(points) - 1;
+        double scale = pow(10, 3 * random_unit(&random));
+        for (size_t i = 0; i < count; i++)
+            points[i] = (Point){(exp(2 * random_unit(&random)) - 2) * scale, 1};
+        uint64_t weight = 1 + random_below(&random, 8);
+        Cuts before, after;
+        MUST(points_sort(task, points, &count));
+        MUST(bins_choose(task, points, count, 3, &before));
+        bool is_firm = bins_are_firm(points, count, 3, before, weight);
+        disturb(points, &count, weight, &random);
+        MUST(bins_choose(task, points, count, 3, &after));
+        ck_assert(!is_firm || cuts_equal(before, after));
+        firm += is_firm;
+        moved += !cuts_equal(before, after);
+    }
+    ck_assert(firm > 150 && moved > 30);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, firm_bins_stand_whatever_comes_or_goes);
     tcase_add_loop_test(tests, points_rise_and_equal_ones_merge, 0, 30);
     tcase_add_test(tests, spellings_of_a_number_share_one_text);
     tcase_add_test(tests, numbers_have_the_value_that_libc_gives);
