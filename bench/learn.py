@@ -14,6 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bench.figures import draw_learning
 from bench.learn_runs import REQUESTS, RESAMPLES, Bench, Case, Run
 from harness.daemon import Daemon
 from harness.report import Target, arguments, print_table, print_targets
@@ -40,6 +41,7 @@ FULL = [
     *(Case(name, 5_000) for name in ("random100", "munin1", "andes", "random300")),
     *LARGE,
 ]
+TINY = Case("asia", 500)
 RESAMPLED = [Case("child", 5_000), Case("insurance", 20_000)]
 
 
@@ -174,10 +176,17 @@ def bench_of(daemon: Daemon, case: Case, options: Namespace) -> Bench:
     return Bench(daemon.api, network, sample.csv())
 
 
+def sized(cases: list[Case], options: Namespace) -> list[Case]:
+    return [TINY] if options.quick else cases
+
+
 def cases_of(comparison: Comparison, options: Namespace) -> list[Case]:
-    return options.case or (
-        FULL if options.full and comparison.cases != RESAMPLED else comparison.cases
-    )
+    is_full = options.full and comparison.cases != RESAMPLED
+    return options.case or sized(FULL if is_full else comparison.cases, options)
+
+
+def names_of(comparison: Comparison, options: Namespace) -> list[str]:
+    return [name for name in comparison.names if name in REQUESTS or not options.quick]
 
 
 def cap_of(case: Case, options: Namespace) -> float:
@@ -190,7 +199,7 @@ def compare(comparisons: list[Comparison], options: Namespace) -> Iterator[Targe
     wanted: dict[Case, dict[str, None]] = {}
     for comparison in comparisons:
         for case in cases_of(comparison, options):
-            wanted.setdefault(case, {}).update(dict.fromkeys(comparison.names))
+            wanted.setdefault(case, {}).update(dict.fromkeys(names_of(comparison, options)))
     with Daemon() as daemon:
         measured = {
             case: bench_of(daemon, case, options).run_all(names, cap_of(case, options))
@@ -198,17 +207,19 @@ def compare(comparisons: list[Comparison], options: Namespace) -> Iterator[Targe
         }
     for comparison in comparisons:
         results = {case: measured[case] for case in cases_of(comparison, options)}
-        rows = (
-            [case, *(runs[name] for name in comparison.names)] for case, runs in results.items()
-        )
-        print_table(comparison.title, ["network, rows", *comparison.names], rows)
-        yield from comparison.judge(results)
+        names = names_of(comparison, options)
+        rows = ([case, *(runs[name] for name in names)] for case, runs in results.items())
+        print_table(comparison.title, ["network, rows", *names], rows)
+        if names == comparison.names:
+            yield from comparison.judge(results)
+    if options.figures and measured:
+        draw_learning({str(case): runs for case, runs in measured.items()}, options.figures)
 
 
 def measure_scale(options: Namespace) -> Iterator[Target]:
     names = ["auto", "hc", "tabu", "ges", "framework", "pc"]
     rows, peaks = [], []
-    for case in LARGE:
+    for case in sized(LARGE, options):
         with Daemon() as daemon:
             runs = bench_of(daemon, case, options).run_all(names, 0)
             peaks.append(daemon.memory("VmHWM") / 2**20)
@@ -222,7 +233,7 @@ def measure_threads(options: Namespace) -> Iterator[Target]:
     ratios: list[dict[str, float]] = []
     rows, same = [], True
     with Daemon("--threads", "1") as one, Daemon("--threads", "2") as two:
-        for case in (Case("alarm", 200_000), Case("andes", 5_000)):
+        for case in sized([Case("alarm", 200_000), Case("andes", 5_000)], options):
             # In turns, and by the median, since one run of a few milliseconds is mostly noise.
             benches = [bench_of(daemon, case, options) for daemon in (one, two)]
             ratios.append({})
@@ -239,15 +250,16 @@ def measure_threads(options: Namespace) -> Iterator[Target]:
 
 
 def measure_missing(options: Namespace) -> Iterator[Target]:
-    network = Case("alarm", 20_000).load(options.networks, options.seed)
+    [case] = sized([Case("alarm", 20_000)], options)
+    network = case.load(options.networks, options.seed)
     pairs = {}
     with Daemon() as daemon:
         for seed in range(options.seed, options.seed + (10 if options.full else 3)):
-            sample = network.sample(20_000, seed)
+            sample = network.sample(case.rows, seed)
             tables = sample, sample.blanked(0.1, seed)
             pairs[seed] = [Bench(daemon.api, network, t.csv()).run_pogd("auto") for t in tables]
     rows = ([seed, *pair] for seed, pair in pairs.items())
-    print_table("`auto` on 20,000 rows of Alarm", ["seed", "complete", "a tenth blank"], rows)
+    print_table(f"`auto` on {case} rows", ["seed", "complete", "a tenth blank"], rows)
     more = max(blank.shd - whole.shd for whole, blank in pairs.values())
     slower = max(blank.seconds / whole.seconds for whole, blank in pairs.values())
     yield "missing cells, more SHD, worst seed", "at most 8", f"{more:+}", more <= 8
@@ -264,7 +276,7 @@ def parse_case(text: str) -> Case:
 
 def main() -> None:
     sections = [*COMPARISONS, *ALONE]
-    parser = arguments(__doc__)
+    parser = arguments(__doc__, "bench-learning.svg")
     parser.add_argument("--only", nargs="+", choices=sections, default=sections)
     parser.add_argument("--full", action="store_true", help="all sizes; takes hours")
     parser.add_argument(

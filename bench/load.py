@@ -79,9 +79,10 @@ def serving(network: Network, sample: Sample) -> Iterator[Daemon]:
         yield daemon
 
 
-def observations(daemon: Daemon, rows: list[str]) -> Iterator[Target]:
-    health = run_wrk(f"{daemon.url}/healthz", 32, 3)
-    one, many = (run_wrk(f"{daemon.url}{SESSION}/observations", n, 5, rows) for n in (1, 32))
+def observations(daemon: Daemon, rows: list[str], seconds: int) -> Iterator[Target]:
+    health = run_wrk(f"{daemon.url}/healthz", 32, seconds)
+    url = f"{daemon.url}{SESSION}/observations"
+    one, many = (run_wrk(url, clients, seconds, rows) for clients in (1, 32))
     loads = {"/healthz, 32 clients": health, "observations, 1 client": one, "and 32": many}
     lines = ((k, f"{v.rate:,.0f}", duration(v.slowest_percent), v.errors) for k, v in loads.items())
     print_table("Rates", ["", "a second", "99th percentile", "errors"], lines)
@@ -95,11 +96,11 @@ def observations(daemon: Daemon, rows: list[str]) -> Iterator[Target]:
     )
 
 
-def reads_beside_jobs(daemon: Daemon) -> Iterator[Target]:
+def reads_beside_jobs(daemon: Daemon, seconds: int) -> Iterator[Target]:
     api, work = daemon.api, {"dataset": "d", "bootstrap": 10_000}
-    idle = run_wrk(daemon.url + SESSION, 1, 3).slowest_percent
+    idle = run_wrk(daemon.url + SESSION, 1, seconds).slowest_percent
     jobs = [api.post("/v1/learn", work, {"Prefer": "respond-async"})["id"] for _ in range(4)]
-    busy = run_wrk(daemon.url + SESSION, 1, 5).slowest_percent
+    busy = run_wrk(daemon.url + SESSION, 1, seconds).slowest_percent
     ends = [api.delete(f"/v1/jobs/{job}")["status"] for job in jobs]
     yield (
         "99th percentile of a read beside learning",
@@ -109,7 +110,7 @@ def reads_beside_jobs(daemon: Daemon) -> Iterator[Target]:
     )
 
 
-def streams(daemon: Daemon, rows: list[str], count: int = 1000) -> Iterator[Target]:
+def streams(daemon: Daemon, rows: list[str], count: int) -> Iterator[Target]:
     with ExitStack() as stack, selectors.DefaultSelector() as waiting:
         for _ in range(count):
             stream = socket.create_connection(("127.0.0.1", urlsplit(daemon.url).port or 0))
@@ -158,15 +159,15 @@ def main() -> None:
     parser.add_argument("--soak", type=int, metavar="MINUTES", help="run only a soak")
     options = parser.parse_args()
     network = load_network(options.networks, "alarm")
-    sample, later = network.sample(20_000, 801), network.sample(FRESH_ROWS, 802)
-    rows = [json.dumps(later.row(index)) for index in range(FRESH_ROWS)]
+    fresh, listeners, seconds = (200, 10, 1) if options.quick else (FRESH_ROWS, 1000, 5)
+    sample, later = network.sample(20_000, 801), network.sample(fresh, 802)
+    rows = [json.dumps(later.row(index)) for index in range(fresh)]
     with serving(network, sample) as daemon:
         if options.soak:
             print_targets(list(soak(daemon, rows, options.soak)))
         else:
-            print_targets(
-                [*reads_beside_jobs(daemon), *streams(daemon, rows), *observations(daemon, rows)]
-            )
+            targets = [*reads_beside_jobs(daemon, seconds), *streams(daemon, rows, listeners)]
+            print_targets([*targets, *observations(daemon, rows, seconds)])
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
+from bench.figures import draw_queries
 from harness.client import Client
 from harness.daemon import Daemon
 from harness.networks import SIZES, Network, bif_text, load_network
@@ -22,13 +23,15 @@ from harness.peers import run_peer
 from harness.report import arguments, duration, print_table, print_targets
 
 SEED = 70
-ROWS = 1_000_000
 RUNS = 3
 HEAVY = ("munin1", "link")
 
 
 @dataclass
 class Results:
+    quick: bool  # and so without the peers
+    rows: int  # to sample and to fit
+    times: dict[str, dict[str, float]] = field(default_factory=dict)
     gaps: list[float] = field(default_factory=list)
     speedups: list[float] = field(default_factory=list)
     table_gaps: list[float] = field(default_factory=list)
@@ -79,16 +82,18 @@ def inference_row(api: Client, name: str, network: Network, folder: Path, result
     count = 2 if name in HEAVY else 10 if len(network.states) > 100 else 100
     cases = make_cases(network, count)
     numbered = [{v: network.states[v].index(state) for v, state in case.items()} for case in cases]
-    peer = run_peer(
-        "networks_agrum.py", {"file": str(folder / f"{name}.bif"), "cases": numbered}, timeout=60
-    )
+    request = {"file": str(folder / f"{name}.bif"), "cases": numbered}
+    peer = None if results.quick else run_peer("networks_agrum.py", request, timeout=60)
     path = f"/v1/networks/{name}/query"
     replies = [api.ok("POST", path, {"given": case}) for case in cases]
     seconds = sum(reply.seconds for reply in replies)
     batch = api.ok("POST", path, {"cases": [{"given": case} for case in cases]}).seconds
-    row = [name, len(network.states), duration(seconds / count), duration(batch / count)]
+    times = {"pogd": seconds / count, "pogd, in a batch": batch / count}
+    results.times[f"{name} ({len(network.states)})"] = times
+    row = [name, len(network.states), *map(duration, times.values())]
     if not peer:
-        return [*row, "over 60 s or 4 GiB", "", ""]
+        return [*row, "not run" if results.quick else "over 60 s or 4 GiB", "", ""]
+    times["pyAgrum"] = peer["seconds"] / count
     gap = max(
         np.abs(np.subtract(list(marginals[v].values()), expected)).max()
         for reply, found in zip(replies, peer["marginals"], strict=True)
@@ -97,7 +102,7 @@ def inference_row(api: Client, name: str, network: Network, folder: Path, result
     )
     results.gaps.append(gap)
     results.speedups.append(peer["seconds"] / seconds)
-    return [*row, duration(peer["seconds"] / count), f"{results.speedups[-1]:.1f}x", f"{gap:.1g}"]
+    return [*row, duration(times["pyAgrum"]), f"{results.speedups[-1]:.1f}x", f"{gap:.1g}"]
 
 
 def download_seconds(address: tuple[str, int], request: bytes, least: int) -> float:
@@ -114,8 +119,8 @@ def download_seconds(address: tuple[str, int], request: bytes, least: int) -> fl
     return seconds
 
 
-def sample_seconds(url: str, size: int) -> float:
-    body = json.dumps({"rows": ROWS, "seed": SEED})
+def sample_seconds(url: str, rows: int, size: int) -> float:
+    body = json.dumps({"rows": rows, "seed": SEED})
     head = (
         "POST /v1/networks/alarm/sample HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n"
         f"Content-Length: {len(body)}\r\n\r\n"
@@ -137,19 +142,20 @@ def loopback_seconds(data: bytes) -> float:
 
 
 def bulk_rows(api: Client, alarm: Network, folder: Path, results: Results) -> Iterator[list]:
-    peer = run_peer(
-        "networks_bnlearn.R", {"files": str(folder / "alarm.bif"), "rows": ROWS, "runs": RUNS}
-    )
-    rows = api.ok("POST", "/v1/networks/alarm/sample", {"rows": ROWS, "seed": SEED}).data
+    request = {"files": str(folder / "alarm.bif"), "rows": results.rows, "runs": RUNS}
+    peer = None if results.quick else run_peer("networks_bnlearn.R", request)
+    rows = api.ok("POST", "/v1/networks/alarm/sample", {"rows": results.rows, "seed": SEED}).data
     fit = {"dataset": api.post("/v1/datasets", rows)["id"], "graph": alarm.graph}
     own = {
         "fit": min(api.ok("POST", "/v1/networks", fit).seconds for _ in range(RUNS)),
-        "sample": min(sample_seconds(api.url, len(rows)) for _ in range(RUNS)),
+        "sample": min(sample_seconds(api.url, results.rows, len(rows)) for _ in range(RUNS)),
     }
     for work, note in (("fit", "and store"), ("sample", f"as {len(rows) / 1e6:.0f} MB of CSV")):
-        results.bulk[work] = peer[work] / own[work]
-        times = map(duration, (own[work], peer[work]))
-        yield [f"{work} {note}", *times, f"{results.bulk[work]:.1f}x"]
+        beside = ["not run", ""]
+        if peer:
+            results.bulk[work] = peer[work] / own[work]
+            beside = [duration(peer[work]), f"{results.bulk[work]:.1f}x"]
+        yield [f"{work} {note}", duration(own[work]), *beside]
     bare = min(loopback_seconds(rows) for _ in range(RUNS))
     yield ["those bytes through a bare socket, without pogd", duration(bare), "", ""]
 
@@ -171,11 +177,12 @@ def report_targets(results: Results, networks: int) -> None:
 
 
 def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--only", nargs="+", choices=SIZES, default=list(SIZES))
+    parser = arguments(__doc__, "bench-queries.svg")
+    parser.add_argument("--only", nargs="+", choices=SIZES)
     options = parser.parse_args()
-    networks = {name: load_network(options.networks, name) for name in [*options.only, "alarm"]}
-    results = Results()
+    names = options.only or (["asia"] if options.quick else SIZES)
+    networks = {name: load_network(options.networks, name) for name in [*names, "alarm"]}
+    results = Results(options.quick, 1000 if options.quick else 1_000_000)
     with Daemon() as daemon, tempfile.TemporaryDirectory() as temporary:
         api, folder = daemon.api, Path(temporary)
         for name, network in networks.items():
@@ -197,17 +204,20 @@ def main() -> None:
             ],
             (inference_row(daemon.client(), *item, folder, results) for item in networks.items()),
         )
+        if options.figures:
+            draw_queries(results.times, options.figures)
         print_table(
-            "Exports as the peers read them: the largest difference from the original tables",
-            ["network", "pyAgrum BIF", "pyAgrum NET", "bnlearn BIF", "bnlearn NET"],
-            export_rows(networks, folder, results),
-        )
-        print_table(
-            f"{ROWS:,} rows of Alarm, the best of {RUNS} runs",
+            f"{results.rows:,} rows of Alarm, the best of {RUNS} runs",
             ["", "pogd", "bnlearn", "speed"],
             bulk_rows(daemon.client(), networks["alarm"], folder, results),
         )
-    report_targets(results, len(networks))
+        if not options.quick:
+            print_table(
+                "Exports as the peers read them: the largest difference from the original tables",
+                ["network", "pyAgrum BIF", "pyAgrum NET", "bnlearn BIF", "bnlearn NET"],
+                export_rows(networks, folder, results),
+            )
+            report_targets(results, len(networks))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,10 +12,12 @@ from statistics import mean, stdev
 from string import Template
 from typing import Any
 
+import numpy as np
+
 from bench.paper_figures import draw_by_cost, draw_by_datasets, draw_graphs
 from harness.client import Client, Reply
 from harness.daemon import ROOT, Daemon
-from harness.networks import Sample, load_network
+from harness.networks import Network, Sample, load_network
 from harness.report import arguments
 
 DATASETS, MOST_DATASETS, ROWS = 500, 2000, 1000
@@ -65,11 +68,20 @@ def compare(api: Client, edges: tuple[Any, ...], truth: tuple[Any, ...]) -> Any:
     )
 
 
+def stand_in(name: str) -> Network:
+    """The paper's graph on two states a variable, with random tables."""
+    edges, random = CANDIDATES[name].split(", ")[0].split(), np.random.default_rng(0)
+    parents = {v: [e[0] for e in edges if e[1] == v] for v in sorted(set("".join(edges)))}
+    tables = {v: random.dirichlet([0.5, 0.5], [2] * len(some)) for v, some in parents.items()}
+    return Network({v: ["no", "yes"] for v in parents}, parents, tables)
+
+
 class Experiment:
     """One network. A dataset's number is the seed of its rows and of every tie in it."""
 
-    def __init__(self, api: Client, folder: Path, name: str, count: int) -> None:
-        self.api, self.name, self.network = api, name, load_network(folder, name)
+    def __init__(self, api: Client, folder: Path | None, name: str, count: int) -> None:
+        self.api, self.name = api, name
+        self.network = load_network(folder, name) if folder else stand_in(name)
         full = {variable[0].upper(): variable for variable in self.network.states}
         graphs = [
             [[full[e[0]], full[e[1]]] for e in g.split()] for g in CANDIDATES[name].split(", ")
@@ -164,14 +176,14 @@ def describe(experiment: Experiment) -> dict[str, str]:
 
 
 def draw_figures(sprinkler: Experiment, folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
     outcomes = {method: sprinkler.outcomes[method] for method in (WALK, *LEARNERS)}
     correct = {method: [o.errors["ce"] for o in some] for method, some in outcomes.items()}
     draw_by_datasets(correct, folder / "paper-2.svg")
-    walks = [[sprinkler.walk(seed, cost).errors for seed in range(DATASETS)] for cost in COSTS]
+    seeds = range(len(sprinkler.uploads[:DATASETS]))
+    walks = [[sprinkler.walk(seed, cost).errors for seed in seeds] for cost in COSTS]
     means = {key: [mean(e[key] for e in errors) for errors in walks] for key in ("ce", "ge")}
     draw_by_cost(COSTS, means, folder / "paper-3.svg")
-    first = next(seed for seed, o in enumerate(outcomes[WALK]) if o.errors["ge"] == 0)
+    first = min(seeds, key=lambda seed: outcomes[WALK][seed].errors["ge"])
     graphs = {method: some[first].edges for method, some in outcomes.items()}
     draw_graphs(graphs, sprinkler.network.edges, folder / "paper-4.svg")
 
@@ -182,19 +194,27 @@ def hardware() -> str:
     return f"{cores} cores of {model[1] if model else platform.machine()}"
 
 
-def main() -> None:
-    parser = arguments(__doc__)
-    folder = parser.parse_args().networks
-    if not folder:
-        parser.error("--networks must name a folder with student.bif and sprinkler.bif")
+def write_page(folder: Path | None, counts: tuple[int, int], docs: Path) -> None:
     with Daemon() as daemon:
-        student = Experiment(daemon.api, folder, "student", DATASETS)
-        sprinkler = Experiment(daemon.api, folder, "sprinkler", MOST_DATASETS)
-        draw_figures(sprinkler, ROOT / "docs/images")
+        student = Experiment(daemon.api, folder, "student", counts[0])
+        sprinkler = Experiment(daemon.api, folder, "sprinkler", counts[1])
+        draw_figures(sprinkler, docs / "images")
     page = Template((ROOT / "bench/paper.md.in").read_text())
     text = page.substitute(describe(student) | describe(sprinkler), hardware=hardware())
-    (ROOT / "docs/paper.md").write_text(text)
+    (docs / "paper.md").write_text(text)
     print(text)
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    options = parser.parse_args()
+    if options.quick:
+        with tempfile.TemporaryDirectory() as elsewhere:
+            write_page(options.networks, (4, 4), Path(elsewhere))
+    elif options.networks:
+        write_page(options.networks, (DATASETS, MOST_DATASETS), ROOT / "docs")
+    else:
+        parser.error("--networks must name a folder with student.bif and sprinkler.bif")
 
 
 if __name__ == "__main__":

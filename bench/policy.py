@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from bench.figures import draw_costs
 from bench.rivals import FINDINGS, Game, Trial, disputed_links
 from harness.client import Client
 from harness.daemon import Daemon
@@ -51,10 +52,10 @@ def class_case(api: Client, name: str, network: Network) -> Case:
     return Case(api, f"{name}'s class", upload(api, network, 2000, SEED), pog)
 
 
-def generated_case(api: Client, network: Network) -> Case:
+def generated_case(api: Client, network: Network, count: int) -> Case:
     dataset = upload(api, network, 500, SEED)
     return Case(
-        api, "generated from 500 rows of child", dataset, {"dataset": dataset, "count": 1000}
+        api, "generated from 500 rows of child", dataset, {"dataset": dataset, "count": count}
     )
 
 
@@ -112,6 +113,9 @@ class Contest:
     def beats_rivals(self) -> bool:
         gaps = [self.paid - costs for costs in self.rivals.values()]
         return all(gap.mean() <= noise(gap) + 1e-9 for gap in gaps)
+
+    def means(self) -> dict[str, float]:
+        return {way: costs.mean() for way, costs in ({"pogd": self.paid} | self.rivals).items()}
 
     def row(self) -> list[object]:
         return [
@@ -253,22 +257,23 @@ def answer_targets(contests: list[Contest], child: Network, case: Case) -> Itera
 
 
 def main() -> None:
-    parser = arguments(__doc__)
+    parser = arguments(__doc__, "bench-policy.svg")
     parser.add_argument("--reference", type=Path, help="a folder with an exact questions.py")
     parser.add_argument("--full", action="store_true", help="400 runs a case, not 50")
     options = parser.parse_args()
     names = ("sachs", "child", "insurance", "alarm")
     networks = {name: load_network(options.networks, name) for name in names}
+    runs, count = (2, 10) if options.quick else (400 if options.full else 50, 1000)
     targets: list[Target] = []
     with Daemon() as daemon:
         api = daemon.api
         classes = [class_case(api, name, networks[name]) for name in names[:3]]
-        generated = generated_case(api, networks["child"])
+        generated = generated_case(api, networks["child"], count)
         if options.reference:
             targets += reference_targets(options.reference, daemon, classes)
         targets += first_policy_target(api, generated, networks["alarm"])
         contests = [
-            Contest(case, reliability, 400 if options.full else 50)
+            Contest(case, reliability, runs)
             for case in [*classes, generated]
             for reliability in RELIABILITIES
         ]
@@ -276,6 +281,11 @@ def main() -> None:
         targets += sachs_targets({c.reliability: c for c in contests if c.case is classes[0]})
         targets += answer_targets(contests, networks["child"], classes[1])
     print_targets(targets)
+    if options.figures:
+        costs: dict[str, dict[float, dict[str, float]]] = {}
+        for contest in contests:
+            costs.setdefault(contest.case.name, {})[contest.reliability] = contest.means()
+        draw_costs(costs, options.figures)
 
 
 if __name__ == "__main__":

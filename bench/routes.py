@@ -9,6 +9,7 @@ grow, or has under 10,000 of these, has none.
 
 import argparse
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from bench.route_cases import CASES
 from bench.route_shapes import MAIN_STEPS, Shape, shapes, time_crowds, time_shape
 from bench.route_timer import CSV, Timer, Timing, all_forms
 from harness.daemon import Daemon
-from harness.report import duration, print_table
+from harness.report import QUICK, duration, print_table
 
 FLOOR = 1e-3  # seconds of CPU, below which a time is the request's and not the job's
 FEWEST_UNITS = 10_000
@@ -71,12 +72,19 @@ def run_routes(options: argparse.Namespace) -> None:
     pairs: Pairs = {}
     untimed = all_forms()
     for case in CASES:
-        small, large = (measure(partial(case, scale=s), options.time_limit) for s in (1, 10))
+        small = measure(partial(case, scale=1), options.time_limit)
+        large = small if options.quick else measure(partial(case, scale=10), options.time_limit)
         pairs |= pair_up(small, large)
         untimed -= large.forms
     print_worst("Operations", pairs, options.top)
     if untimed:
         raise SystemExit(f"Not timed: {', '.join(sorted(' '.join(form) for form in untimed))}")
+
+
+def shapes_of(options: argparse.Namespace) -> dict[str, Shape]:
+    usual = shapes(options.full)
+    tiny = {name: replace(shape, rows=200, columns=20) for name, shape in usual.items()}
+    return tiny if options.quick else usual
 
 
 def measure_shape(shape: Shape, time_limit: int) -> Timer:
@@ -94,7 +102,7 @@ def step_cell(pair: tuple[Timing, Timing] | None) -> str:
 def run_shapes(options: argparse.Namespace) -> None:
     pairs: Pairs = {}
     rows = []
-    for name, shape in shapes(options.full).items():
+    for name, shape in shapes_of(options).items():
         small, large = (measure_shape(s, options.time_limit) for s in (shape.tenth(), shape))
         pairs |= pair_up(small, large, f"{name}: ")
         steps = (step_cell(pairs.get(f"{name}: {label}")) for label in MAIN_STEPS.values())
@@ -106,6 +114,7 @@ def run_shapes(options: argparse.Namespace) -> None:
 
 def run_crowds(options: argparse.Namespace) -> None:
     counts = (1_000_000, 10_000, 100) if options.full else (5000, 1000, 100)
+    counts = (100, 100, 10) if options.quick else counts
     jobs = (partial(time_crowds, counts=[n // part for n in counts]) for part in (10, 1))
     small, large = (measure(job, options.time_limit) for job in jobs)
     title = "At 10x: {:,} single-row appends, {:,} sessions, {:,} on one dataset".format(*counts)
@@ -128,7 +137,7 @@ def cpu_levels() -> Iterator[str]:
 
 
 def run_levels(options: argparse.Namespace) -> None:
-    chosen = {name: shapes(options.full)[name] for name in ("tall", "wide", "many states")}
+    chosen = {name: shapes_of(options)[name] for name in ("tall", "wide", "many states")}
     tables = {name: shape.csv(shape.network()) for name, shape in chosen.items()}
     job = partial(time_kernels, tables=tables)
     timings = {
@@ -147,6 +156,7 @@ def main() -> None:
     parts = {"routes": run_routes, "shapes": run_shapes, "crowds": run_crowds, "levels": run_levels}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="up to 5,000,000 rows, 2,000 columns")
+    parser.add_argument("--quick", action="store_true", help=QUICK)
     parser.add_argument("--only", choices=list(parts), help="run one part")
     parser.add_argument("--top", type=int, default=10, help="rows in each ranking")
     parser.add_argument("--time-limit", type=int, help="seconds a request; 5, or 300 with --full")

@@ -35,7 +35,7 @@ def measure(api: Client, case: Case, seed: int, options: Namespace) -> Iterator[
 
 def rows_of(api: Client, options: Namespace) -> Iterator[list[object]]:
     errors, seconds = [], []
-    for case in FULL if options.full else USUAL:
+    for case in USUAL[:1] if options.quick else FULL if options.full else USUAL:
         seeds = range(options.seed, options.seed + options.seeds)
         by_score = list(zip(*(list(measure(api, case, s, options)) for s in seeds), strict=True))
         errors.append([sum(shd for shd, _ in runs) for runs in by_score])

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from bench.figures import draw_updates
 from harness.client import Client
 from harness.daemon import Daemon
 from harness.networks import Network, Sample, load_network
@@ -159,30 +160,46 @@ def new_session(api: Client, alarm: Network, repeats: int) -> Iterator[Target]:
     yield "their scores", "bnlearn's", f"within {worst:.0e} of their size", worst < 1e-12
 
 
-def observation(api: Client, alarm: Network, blank: float) -> Target:
-    sample = alarm.sample(100_000, FIRST_SEED).blanked(blank, FIRST_SEED)
-    fresh = alarm.sample(300, FIRST_SEED + 1).blanked(blank, FIRST_SEED + 1)
-    table = sample.csv()
-    small, large = upload(api, sample.csv(0, 10_000)), upload(api, table)
-    for _ in range(9):
-        api.post(f"/v1/datasets/{large}/rows", table)
+def upload_rows(api: Client, sample: Sample, rows: int, block: int) -> str:
+    """Past the sample's own `block` rows, they repeat."""
+    table = sample.csv(0, min(rows, block))
+    dataset = upload(api, table)
+    for _ in range(1, rows // block):
+        api.post(f"/v1/datasets/{dataset}/rows", table)
+    return dataset
+
+
+def time_observations(api: Client, alarm: Network, stored: list[int], blank: float) -> np.ndarray:
+    """A column for each number of stored rows. They take turns, so that noise falls on all."""
+    block, count = stored[-2], min(300, stored[0])
+    sample = alarm.sample(block, FIRST_SEED).blanked(blank, FIRST_SEED)
+    fresh = alarm.sample(count, FIRST_SEED + 1).blanked(blank, FIRST_SEED + 1)
     dags = store_set(api, near_dags(alarm, 16, FIRST_SEED, twins=4), list(alarm.states))
-    states = [
-        api.post("/v1/sessions", {"dataset": d, "candidate_set": dags}) for d in (small, large)
-    ]
+    datasets = [upload_rows(api, sample, rows, block) for rows in stored]
+    states = [api.post("/v1/sessions", {"dataset": d, "candidate_set": dags}) for d in datasets]
     paths = [f"/v1/sessions/{state['id']}" for state in states]
     for path in paths:
         api.post(f"{path}/check")
     rounds = [
         [api.ok("POST", f"{path}/observations", fresh.row(row)).seconds for path in paths]
-        for row in range(300)
+        for row in range(count)
     ]
     for state in states:
         discard(api, state)
-    few, many = np.median(rounds, axis=0)
-    what = "one observation at 1,000,000 rows" + (", a tenth of the cells blank" if blank else "")
-    result = f"{many / few:.2f}x: {duration(many)} against {duration(few)}"
-    return what, "at most 1.5x its time at 10,000", result, many <= 1.5 * few
+    return np.array(rounds)
+
+
+def observations(api: Client, alarm: Network, options: Any) -> Iterator[Target]:
+    stored = [50, 100, 200] if options.quick else [10_000, 30_000, 100_000, 1_000_000]
+    shares = {"complete rows": 0, "a tenth of the cells blank": 0.1}
+    times = {kind: time_observations(api, alarm, stored, share) for kind, share in shares.items()}
+    for kind, seconds in times.items():
+        few, *_, many = np.median(seconds, axis=0)
+        what = f"one observation at {stored[-1]:,} rows, {kind}"
+        result = f"{many / few:.2f}x: {duration(many)} against {duration(few)}"
+        yield what, f"at most 1.5x its time at {stored[0]:,}", result, many <= 1.5 * few
+    if options.figures:
+        draw_updates(stored, times, options.figures)
 
 
 def cache_hits(daemon: Daemon, alarm: Network) -> Target:
@@ -256,26 +273,27 @@ def true_dag(api: Client, folder: Path | None, name: str, seeds: int) -> Target:
 def measure(daemon: Daemon, options: Any) -> Iterator[Target]:
     api, folder, parts = daemon.api, options.networks, options.only
     alarm = load_network(folder, "alarm")
+    seeds = 1 if options.quick else 100 if options.full else 20
     if "reference" in parts and options.reference:
         yield from against_reference(api, folder, options.reference)
-    if "new" in parts:
+    if "new" in parts and not options.quick:
         yield from new_session(api, alarm, 9 if options.full else 3)
     if "observation" in parts:
-        yield from (observation(api, alarm, blank) for blank in (0, 0.1))
+        yield from observations(api, alarm, options)
     if "cache" in parts:
         yield cache_hits(daemon, alarm)
     if "blanks" in parts:
-        yield blanks(api, load_network(folder, "child"), 200 if options.full else 40)
-    if "coronary" in parts:
+        yield blanks(api, load_network(folder, "child"), 2 * seeds)
+    if "coronary" in parts and not options.quick:
         yield coronary(api)
     if "truth" in parts:
         for name in ("child", "sachs", "asia"):
-            yield true_dag(api, folder, name, 100 if options.full else 20)
+            yield true_dag(api, folder, name, seeds)
 
 
 def main() -> None:
     parts = ["reference", "new", "observation", "cache", "blanks", "coronary", "truth"]
-    parser = arguments(__doc__)
+    parser = arguments(__doc__, "bench-updates.svg")
     parser.add_argument("--reference", type=Path, help="a folder with the reference mathematics")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="the parts to run")
     parser.add_argument("--full", action="store_true", help="more repeats and seeds")

@@ -14,6 +14,10 @@ class Sample:
     states: dict[str, list[str]]
     columns: dict[str, np.ndarray]  # state numbers, and -1 for a missing cell
 
+    @property
+    def rows(self) -> int:
+        return len(next(iter(self.columns.values())))
+
     def csv(self, start: int = 0, stop: int | None = None) -> bytes:
         labels = [
             np.array([*self.states[name], ""], dtype=object)[cells[start:stop]].tolist()

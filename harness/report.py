@@ -9,10 +9,12 @@ Target = tuple[str, str, str, bool]
 QUICK = "tiny inputs and no peers: shows in seconds that it runs, and its figures mean nothing"
 
 
-def arguments(description: str | None) -> argparse.ArgumentParser:
+def arguments(description: str | None, figure: str = "") -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--networks", type=Path, help="a folder of BIF files; else random networks")
     parser.add_argument("--quick", action="store_true", help=QUICK)
+    if figure:
+        parser.add_argument("--figures", type=Path, metavar="DIR", help=f"draw {figure} there")
     return parser
 
 
