@@ -603,12 +603,16 @@ paths:
       operationId: listQuestions
       summary: The open questions, and what each answer is worth
       tags: [Sessions]
+      parameters:
+        - $ref: "#/components/parameters/Prefer"
+        - $ref: "#/components/parameters/TimeLimit"
       responses:
         "200":
           description: The questions.
           content:
             application/json:
               schema: { $ref: "schema/sessions.json#/$defs/questions" }
+        "202": { $ref: "#/components/responses/Job" }
         default: { $ref: "#/components/responses/Problem" }
   /v1/sessions/{id}/history:
     parameters:

@@ -162,6 +162,7 @@ core_sources = files(
   'policy/rollout.c',
   'policy/shortlist.c',
   'policy/solve.c',
+  'policy/stopping.c',
   'policy/tracker.c',
   'policy/walk.c',
   'policy/worth.c',

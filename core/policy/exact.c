@@ -1,5 +1,6 @@
 #include "core/policy/exact.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 #include "core/policy/lattice.h"
@@ -20,13 +21,19 @@ static inline void try_question(double cost, size_t count, const double *restric
     }
 }
 
-/* The last axis has single states for slices, and is most of the calls, so it has its own loop. */
-static inline void induct_last(const Axis *axis, const double *mass, double *value) {
-    for (size_t state = axis->askable; state-- > 0;) {
-        const uint32_t *after = axis->states[state].after;
-        try_question(axis->question->cost, 1, &mass[state], &value[after[0]], &value[after[1]],
-                     &value[after[2]], &value[state]);
-    }
+/* An axis of one question has the state before it, and one for each answer. */
+static inline void try_only_question(const Axis *axis, size_t stride, const double *mass,
+                                     double *value) {
+    try_question(axis->question->cost, stride, mass, value + stride, value + 2 * stride,
+                 value + 3 * stride, value);
+}
+
+/* induct, for two last axes of one question each. Their short slices are most of the calls. */
+static inline void induct_last_two(const Axis *axis, const double *mass, double *value) {
+    for (size_t slice = 4; slice < 16; slice += 4)
+        try_only_question(axis + 1, 1, mass + slice, value + slice);
+    try_only_question(axis, 4, mass, value);
+    try_only_question(axis + 1, 1, mass, value);
 }
 
 /* Finishes the block of states that starts at `base` and spans the axes from `axis` on. Its slices
@@ -43,8 +50,8 @@ static void induct(const Induction *induction, const Axis *axis, size_t base) {
                          value + after[2] * stride, value + state * stride);
         if (stride == 1 || (induction->ranked && after[0]))
             continue;
-        if (axis[1].stride == 1)
-            induct_last(axis + 1, mass + state * stride, value + state * stride);
+        if (stride == 16 && !induction->ranked)
+            induct_last_two(axis + 1, mass + state * stride, value + state * stride);
         else
             induct(induction, axis + 1, base + state * stride);
     }
@@ -74,21 +81,20 @@ static const Axis *choose(const Induction *induction, size_t state, size_t next[
     return NULL;
 }
 
-/* Answers lead to higher numbers, so one pass counts the ways to reach each state. */
-static double expected_questions(const Induction *induction) {
-    const Lattice *lattice = &induction->lattice;
-    double *ways = lattice->spare[1], questions = 0;
-    memset(ways, 0, lattice->states * sizeof *ways);
-    ways[0] = 1;
-    for (size_t state = 0; state < lattice->states; state++) {
+/* The questions to come, joint with the state. A state's `stop` is never negative, and has no use
+ * once its choice is made, so it remembers this instead, negated. */
+static double expected_questions(const Induction *induction, size_t state) {
+    double *memo = &induction->lattice.stop[state], mass = induction->lattice.mass[state];
+    if (!signbit(*memo)) {
         size_t next[ANSWER_COUNT];
-        if (ways[state] == 0 || !choose(induction, state, next))
-            continue;
-        questions += ways[state] * lattice->mass[state];
-        for (int answer = 0; answer < ANSWER_COUNT; answer++)
-            ways[next[answer]] += ways[state];
+        double questions = 0;
+        if (choose(induction, state, next))
+            questions = mass + expected_questions(induction, next[0]) +
+                        expected_questions(induction, next[1]) +
+                        expected_questions(induction, next[2]);
+        *memo = -questions;
     }
-    return questions;
+    return -*memo;
 }
 
 Status exact_plan(Task *task, const Focus *focus, const Shortlist *shortlist, Plan *plan) {
@@ -99,7 +105,7 @@ Status exact_plan(Task *task, const Focus *focus, const Shortlist *shortlist, Pl
     Induction induction = {.ranked = focus->problem->order == ORDER_RANKED};
     const Lattice *lattice = &induction.lattice;
     TRY(lattice_make(task, focus, shortlist, &induction.lattice));
-    induction.value = memcpy(lattice->spare[0], lattice->stop, lattice->states * sizeof(double));
+    induction.value = memcpy(lattice->spare, lattice->stop, lattice->states * sizeof(double));
     induct(&induction, lattice->axes, 0);
 
     size_t next[ANSWER_COUNT];
@@ -108,7 +114,7 @@ Status exact_plan(Task *task, const Focus *focus, const Shortlist *shortlist, Pl
         *plan = (Plan){.asks = true,
                        .pair = first->question->pair,
                        .cost = induction.value[0],
-                       .questions = expected_questions(&induction)};
+                       .questions = expected_questions(&induction, 0)};
     arena_rewind(task->arena, mark);
     return STATUS_OK;
 }

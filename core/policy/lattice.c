@@ -33,8 +33,7 @@ static void link_successors(const Focus *focus, const Axis *axis, AxisState *sta
 static Status axis_make(Task *task, const Focus *focus, Topic topic, Axis *axis) {
     AxisState *states;
     ALLOC(task, states, topic_states(topic.depth));
-    *axis =
-        (Axis){topic.question, states, topic_states(topic.depth), topic_states(topic.depth - 1)};
+    *axis = (Axis){topic.question, states, topic_states(topic.depth)};
     for (int link = 0; link < ANSWER_COUNT; link++)
         if (topic.question->mass[link] > 0) {
             states[0].likelihood[axis->width] = 1;
@@ -87,14 +86,23 @@ __attribute__((always_inline)) static inline void spread_axis(const Axis *axis, 
         }
 }
 
-/* From one figure a cell, in spare[0], to the sum or the greatest of figure times likelihood for
- * each state. `result` is not a spare. */
+/* A spread goes back and forth between the spare and its result, and ends in that. */
+static double *spread_buffer(const Lattice *lattice, uint32_t turn, double *result) {
+    return (lattice->axis_count - turn) % 2 ? lattice->spare : result;
+}
+
+/* Where the figures for a spread go, cleared. */
+static double *spread_start(const Lattice *lattice, const Cells *cells, double *result) {
+    return memset(spread_buffer(lattice, 0, result), 0, cells->count * sizeof *result);
+}
+
+/* From one figure a cell to the sum or the greatest of figure times likelihood for each state. */
 static void spread(const Lattice *lattice, size_t cell_count, Combine combine, double *result) {
-    const double *in = lattice->spare[0];
     size_t blocks = cell_count;
     for (uint32_t turn = 1; turn <= lattice->axis_count; turn++) {
         const Axis *axis = &lattice->axes[lattice->axis_count - turn];
-        double *out = turn == lattice->axis_count ? result : lattice->spare[turn % 2];
+        const double *in = spread_buffer(lattice, turn - 1, result);
+        double *out = spread_buffer(lattice, turn, result);
         blocks /= axis->width;
         if (axis->width == 1)
             spread_axis(axis, 1, COMBINE_SUM, blocks, in, out);
@@ -106,14 +114,12 @@ static void spread(const Lattice *lattice, size_t cell_count, Combine combine, d
             spread_axis(axis, 3, COMBINE_SUM, blocks, in, out);
         else
             spread_axis(axis, 3, COMBINE_MAX, blocks, in, out);
-        in = out;
     }
 }
 
 static void spread_belief(const Focus *focus, const Lattice *lattice, const Cells *cells,
                           Combine combine, double *result) {
-    double *figures = lattice->spare[0];
-    memset(figures, 0, cells->count * sizeof *figures);
+    double *figures = spread_start(lattice, cells, result);
     for (uint32_t i = 0; i < focus->belief.count; i++) {
         double *figure = &figures[cells->cell_of[i]];
         *figure = combine_two(combine, *figure, focus->belief.weights[i]);
@@ -208,10 +214,9 @@ static Status stop_by_decisions(Task *task, const Focus *focus, const Cells *cel
         stop[state] = INFINITY;
     for (uint32_t c = 0; c < count; c++) {
         TRY(task_poll(task));
-        memset(lattice->spare[0], 0, cells->count * sizeof(double));
+        double *figures = spread_start(lattice, cells, loss);
         for (size_t place = 0; place < table.count; place++)
-            lattice->spare[0][table.cells[place]] =
-                table.losses[place * table.decisions + contenders[c]];
+            figures[table.cells[place]] = table.losses[place * table.decisions + contenders[c]];
         spread(lattice, cells->count, COMBINE_SUM, loss);
         for (size_t state = 0; state < lattice->states; state++)
             stop[state] = MIN(loss[state], stop[state]);
@@ -235,10 +240,10 @@ Status lattice_make(Task *task, const Focus *focus, const Shortlist *shortlist, 
         lattice->axes[t].stride = lattice->states;
         lattice->states *= lattice->axes[t].count;
     }
-    ALLOC_RAW(task, lattice->mass, 4 * lattice->states);
-    lattice->stop = lattice->mass + lattice->states;
-    lattice->spare[0] = lattice->stop + lattice->states;
-    lattice->spare[1] = lattice->spare[0] + lattice->states;
+    /* Apart, since malloc would map a single piece of this size anew on every call. */
+    ALLOC_RAW(task, lattice->mass, lattice->states);
+    ALLOC_RAW(task, lattice->stop, lattice->states);
+    ALLOC_RAW(task, lattice->spare, lattice->states);
     Cells cells;
     TRY(cells_make(task, focus, lattice, &cells));
     if (focus->problem->loss.kind != LOSS_ZERO_ONE)

@@ -14,10 +14,9 @@ typedef struct {
 typedef struct {
     const Question *question;
     const AxisState *states;
-    size_t count;   /* of states */
-    size_t askable; /* the first so many have a question left */
-    size_t stride;  /* the first axis varies slowest */
-    size_t width;   /* a column for each link that a possible candidate holds */
+    size_t count;  /* of states */
+    size_t stride; /* the first axis varies slowest */
+    size_t width;  /* a column for each link that a possible candidate holds */
     uint8_t column_of[ANSWER_COUNT];
 } Axis;
 
@@ -26,9 +25,9 @@ typedef struct {
     Axis axes[SHORTLIST_MAX_TOPICS];
     uint32_t axis_count;
     size_t states;
-    double *mass;     /* by state: its probability */
-    double *stop;     /* by state: the loss of the best decision */
-    double *spare[2]; /* as large again, for the caller */
+    double *mass;  /* by state: its probability */
+    double *stop;  /* by state: the loss of the best decision */
+    double *spare; /* as large, for the caller */
 } Lattice;
 
 /* O(M topics + states) for 0/1 loss, and otherwise O(states) more for each decision that another

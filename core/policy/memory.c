@@ -10,10 +10,6 @@ void memory_destroy(Memory *memory) {
     pthread_mutex_destroy(&memory->lock);
 }
 
-static bool holds_key(const Recollection *recollection, XXH128_hash_t key) {
-    return recollection->key.low64 == key.low64 && recollection->key.high64 == key.high64;
-}
-
 static uint32_t count_prepared(const Memory *memory) {
     return memory->prepared_ever < POLICY_MAX_PREPARED ? (uint32_t)memory->prepared_ever
                                                        : POLICY_MAX_PREPARED;
@@ -21,7 +17,7 @@ static uint32_t count_prepared(const Memory *memory) {
 
 static const Recollection *find_prepared(const Memory *memory, XXH128_hash_t key) {
     for (uint32_t i = 0; i < count_prepared(memory); i++)
-        if (holds_key(&memory->prepared[i], key))
+        if (XXH128_isEqual(memory->prepared[i].key, key))
             return &memory->prepared[i];
     return NULL;
 }
@@ -29,7 +25,7 @@ static const Recollection *find_prepared(const Memory *memory, XXH128_hash_t key
 bool memory_recall(Memory *memory, XXH128_hash_t key, Advice *advice) {
     pthread_mutex_lock(&memory->lock);
     const Recollection *found = &memory->recent[key.low64 % MEMORY_RECENT];
-    if (!holds_key(found, key))
+    if (!XXH128_isEqual(found->key, key))
         found = find_prepared(memory, key);
     if (found)
         *advice = found->advice;
@@ -55,6 +51,23 @@ uint32_t memory_kept(Memory *memory) {
     uint32_t count = count_prepared(memory);
     pthread_mutex_unlock(&memory->lock);
     return count;
+}
+
+bool memory_recall_worths(Memory *memory, XXH128_hash_t key, QuestionWorths *worths) {
+    pthread_mutex_lock(&memory->lock);
+    bool found = XXH128_isEqual(memory->appraised, key);
+    worths->count = found ? memory->worth_count : 0;
+    memcpy(worths->items, memory->worths, worths->count * sizeof *worths->items);
+    pthread_mutex_unlock(&memory->lock);
+    return found;
+}
+
+void memory_note_worths(Memory *memory, XXH128_hash_t key, const QuestionWorths *worths) {
+    pthread_mutex_lock(&memory->lock);
+    memory->appraised = key;
+    memory->worth_count = worths->count;
+    memcpy(memory->worths, worths->items, worths->count * sizeof *worths->items);
+    pthread_mutex_unlock(&memory->lock);
 }
 
 static Status pack_recollection(Task *task, Text *out, const Recollection *recollection) {

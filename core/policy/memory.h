@@ -20,6 +20,10 @@ typedef struct {
     Recollection prepared[POLICY_MAX_PREPARED]; /* kept; when it is full the oldest makes room */
     uint64_t prepared_ever;
     Recollection recent[MEMORY_RECENT]; /* each takes the slot of its key */
+
+    XXH128_hash_t appraised; /* the last situation whose questions were listed */
+    QuestionWorth worths[POLICY_MAX_PAIRS];
+    size_t worth_count;
 } Memory;
 
 void memory_init(Memory *memory);
@@ -29,6 +33,10 @@ bool memory_recall(Memory *memory, XXH128_hash_t key, Advice *advice);
 void memory_note(Memory *memory, Recollection recollection);
 void memory_keep(Memory *memory, Recollection recollection);
 uint32_t memory_kept(Memory *memory);
+
+/* `worths` has room for every pair. */
+bool memory_recall_worths(Memory *memory, XXH128_hash_t key, QuestionWorths *worths);
+void memory_note_worths(Memory *memory, XXH128_hash_t key, const QuestionWorths *worths);
 
 /* What is kept, the oldest first: each key's low and high words, and its advice field by field. */
 Status memory_pack(Task *task, Memory *memory, Text *packed);

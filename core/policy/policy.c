@@ -198,7 +198,13 @@ Status policy_worths(Task *task, Policy *policy, const Situation *situation,
     Situation canonical;
     XXH128_hash_t key;
     Advice advice;
-    TRY(policy_advise(task, policy, situation, &advice));
+    *worths = (QuestionWorths){0};
+    RESERVE(task, worths, policy->problem.holds.pairs);
     TRY(make_canonical(task, policy, situation, &canonical, &key));
-    return worths_find(task, &policy->problem, &canonical, &advice, worths);
+    if (memory_recall_worths(&policy->memory, key, worths))
+        return STATUS_OK;
+    TRY(policy_advise(task, policy, situation, &advice));
+    TRY(worths_find(task, &policy->problem, &canonical, &advice, worths));
+    memory_note_worths(&policy->memory, key, worths);
+    return STATUS_OK;
 }

@@ -81,7 +81,8 @@ void policy_free(Policy *policy);
  * work. A situation met lately is answered from memory in O(M + K). */
 Status policy_advise(Task *task, Policy *policy, const Situation *situation, Advice *advice);
 
-/* Every open pair, the worthiest first. Slower than policy_advise. */
+/* Every open pair, the worthiest first. Slower than policy_advise, unless it was last asked about
+ * the same situation. */
 Status policy_worths(Task *task, Policy *policy, const Situation *situation,
                      QuestionWorths *worths);
 

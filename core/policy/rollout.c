@@ -4,30 +4,17 @@
 #include <sys/param.h>
 
 #include "core/base/random.h"
+#include "core/policy/stopping.h"
 #include "core/policy/tracker.h"
 
 enum {
-    RULES = 12,
     MOST_QUESTIONS = 400, /* that one plan asks */
     FIRST_PATHS = 24,
     TRUSTED_PATHS = 192, /* fewer can miss rare answers, and so understate their error */
     MOST_PATHS = 8192,
 };
 
-#define HIGHEST_THRESHOLD 24.0
-#define THRESHOLD_STEP 0.6
-#define ROUNDING 1e-5       /* of a cost worked out in single precision */
 #define WANTED_MARGIN 0.012 /* as a share of the cost */
-
-/* One stopping rule, and its sums over the paths so far. */
-typedef struct {
-    double threshold;
-    double cost, luck, questions;
-
-    /* In a stratified sample the differences of neighbouring paths measure the error. */
-    double last_cost, last_luck;
-    double cost_jumps, luck_jumps, joint_jumps; /* sums of their squares, and of their product */
-} Rule;
 
 typedef struct {
     Tracker *tracker;
@@ -47,13 +34,13 @@ typedef struct {
     Track *tracks;
     uint32_t track_count;
     Choice *choices; /* one for each of the focus's questions */
-    double stake;    /* the usual loss of a wrong decision */
+    Choice *first;   /* that every plan asks */
     double kept;     /* at the root */
 
-    Rule rules[RULES]; /* from the one that stops soonest */
-    uint32_t rule_count, paths;
+    StoppingRules rules;
+    uint32_t paths;
     Random random;
-    uint64_t work;
+    uint64_t work, round_work; /* in all, and in the last sample */
 } Sampler;
 
 /* A node of the tree. Probability is laid out on a line with one path in each unit of length, and
@@ -117,45 +104,17 @@ static double present_loss(const Sampler *sampler) {
     return loss;
 }
 
-static void rule_record(Rule *rule, const Branch *branch, double cost) {
-    double paths = branch->end_path - branch->first_path;
-    double cost_jump = cost - rule->last_cost, luck_jump = branch->luck - rule->last_luck;
-    rule->cost += paths * cost;
-    rule->luck += paths * branch->luck;
-    rule->questions += paths * branch->asked;
-    rule->last_cost = cost;
-    rule->last_luck = branch->luck;
-    if (!branch->first_path)
-        return;
-    rule->cost_jumps += cost_jump * cost_jump;
-    rule->luck_jumps += luck_jump * luck_jump;
-    rule->joint_jumps += cost_jump * luck_jump;
-}
-
-/* Luck is known to average 0, so what the sample owes to it is taken out: a control variate. A
- * sample whose luck hardly varies could fit any slope, so it is kept to what makes sense. */
-static Plan rule_estimate(const Rule *rule, double paths, double stake) {
-    double fitted = rule->luck_jumps > 1e-9 ? rule->joint_jumps / rule->luck_jumps : 0;
-    double slope = fmin(fmax(fitted, -2 * stake), 0);
-    double jumps =
-        fmax(rule->cost_jumps - slope * (2 * rule->joint_jumps - slope * rule->luck_jumps), 0);
-    return (Plan){.asks = true,
-                  .cost = (rule->cost - slope * rule->luck) / paths,
-                  .margin = 2 * sqrt(jumps / 2) / paths,
-                  .questions = rule->questions / paths};
-}
-
+/* Ends the branch's paths under each rule that would not ask a question of this gain for its price.
+ */
 static void stop_rules(Sampler *sampler, Branch *branch, double ratio) {
-    double cost = -1;
-    for (; branch->rule < sampler->rule_count; branch->rule++) {
-        Rule *rule = &sampler->rules[branch->rule];
-        if (ratio >= rule->threshold)
-            return;
-        if (cost < 0)
-            cost = branch->paid + branch->kept * present_loss(sampler) +
-                   (1 - branch->kept) * sampler->focus->worst;
-        rule_record(rule, branch, cost);
-    }
+    uint32_t asking = stopping_first_to_ask(&sampler->rules, branch->rule, ratio);
+    if (asking == branch->rule)
+        return;
+    double loss = branch->kept * present_loss(sampler) + (1 - branch->kept) * sampler->focus->worst;
+    Ending ending = {branch->first_path, branch->end_path, branch->asked, branch->paid + loss,
+                     branch->luck};
+    for (; branch->rule < asking; branch->rule++)
+        stopping_record(&sampler->rules, branch->rule, &ending);
 }
 
 static uint32_t paths_before(const Sampler *sampler, const Branch *branch, double position) {
@@ -229,32 +188,22 @@ static Status follow(Sampler *sampler, Branch branch) {
     Choice *choice = choose(sampler, &ratio);
     sampler->work += sampler->focus->question_count + 30;
     bool can_ask = choice && branch.asked < MOST_QUESTIONS;
-    stop_rules(sampler, &branch, !can_ask ? -1 : branch.asked ? ratio * sampler->stake : INFINITY);
-    if (!can_ask || branch.rule == sampler->rule_count)
+    stop_rules(sampler, &branch, can_ask ? ratio : -1);
+    if (!can_ask || branch.rule == sampler->rules.count)
         return STATUS_OK;
     TRY(task_poll(sampler->task));
     return ask(sampler, &branch, choice);
 }
 
-/* Walks `paths` paths, and then gives up the rules that go on far longer than the cheapest. */
+/* Walks `paths` paths, and then gives up the rules that are far from the cheapest. */
 static Status sample(Sampler *sampler, uint32_t paths, Plan *plan) {
-    Rule *rules = sampler->rules;
-    for (uint32_t r = 0; r < sampler->rule_count; r++)
-        rules[r] = (Rule){rules[r].threshold};
+    Branch root = {.length = paths, .end_path = paths, .kept = sampler->kept};
     sampler->paths = paths;
-    TRY(follow(sampler, (Branch){.length = paths, .end_path = paths, .kept = sampler->kept}));
-    uint32_t best = 0;
-    for (uint32_t r = 0; r < sampler->rule_count; r++) {
-        Plan estimate = rule_estimate(&rules[r], paths, sampler->stake);
-        if (r == 0 || estimate.cost <= plan->cost) {
-            best = r;
-            *plan = estimate;
-        }
-    }
-    uint32_t keep = best + (paths < TRUSTED_PATHS ? 4 : 2);
-    sampler->rule_count = MIN(keep, sampler->rule_count);
-    plan->margin += ROUNDING * plan->cost;
-    plan->cost += plan->margin;
+    uint64_t before = sampler->work;
+    TRY(ask(sampler, &root, sampler->first));
+    sampler->round_work = sampler->work - before;
+    *plan = stopping_conclude(&sampler->rules, paths, paths < TRUSTED_PATHS ? 3 : 1);
+    plan->pair = sampler->focus->questions[sampler->first - sampler->choices].pair;
     return STATUS_OK;
 }
 
@@ -277,30 +226,26 @@ static Status add_track(Sampler *sampler, const Part *part) {
 }
 
 static Status sampler_start(Task *task, const Focus *focus, const Parts *parts, Sampler *sampler) {
-    *sampler = (Sampler){task, focus, .kept = 1, .rule_count = RULES, .random = random_new(0, 0)};
+    *sampler = (Sampler){task, focus, .kept = 1, .rules = stopping_rules(focus),
+                         .random = random_new(0, 0)};
     ALLOC(task, sampler->tracks, parts->count);
     ALLOC(task, sampler->choices, focus->question_count);
     for (uint32_t p = 0; p < parts->count; p++)
         TRY(add_track(sampler, &parts->items[p]));
-    double heaviest = 0, threshold = HIGHEST_THRESHOLD;
-    for (uint32_t i = 0; i < focus->belief.count; i++)
-        heaviest = MAX(focus->belief.weights[i], heaviest);
-    sampler->stake = (focus->stop - focus->unavoidable) / fmax(1 - heaviest, 1e-15);
-    for (uint32_t r = 0; r < RULES; r++, threshold *= THRESHOLD_STEP)
-        sampler->rules[r].threshold = threshold;
+    sampler->first = choose(sampler, &(double){0});
     return STATUS_OK;
 }
 
 /* How many paths the next round should have, or 0 to end. A close call with the rival deserves a
  * finer margin. Work grows no faster than the paths. */
 static uint32_t next_paths(const Sampler *sampler, const Plan *plan, double rival,
-                           uint64_t round_work, uint64_t budget) {
+                           uint64_t budget) {
     double lead = fabs(rival - (plan->cost - plan->margin)), usual = WANTED_MARGIN * plan->cost;
     double paths = sampler->paths, excess = plan->margin / fmin(usual, fmax(lead, usual / 4));
     if (sampler->work >= budget || (paths >= TRUSTED_PATHS && !(excess > 1)))
         return 0;
     double wanted = paths < TRUSTED_PATHS ? TRUSTED_PATHS : paths * fmax(excess * excess, 2);
-    double affordable = paths * (double)(budget - sampler->work) / (double)round_work;
+    double affordable = paths * (double)(budget - sampler->work) / (double)sampler->round_work;
     /* A round is thrown away by the next, so one that takes a third of the budget takes it all. */
     double next = fmin(3 * wanted > affordable ? affordable : wanted, MOST_PATHS);
     return next > 1.3 * paths ? (uint32_t)next : 0;
@@ -309,17 +254,47 @@ static uint32_t next_paths(const Sampler *sampler, const Plan *plan, double riva
 Status rollout_plan(Task *task, const Focus *focus, const Parts *parts, double rival,
                     uint64_t budget, Plan *plan) {
     Sampler sampler;
-    double ratio;
     TRY(sampler_start(task, focus, parts, &sampler));
-    const Choice *first = choose(&sampler, &ratio);
     *plan = (Plan){.cost = focus->stop};
-    if (!first)
-        return STATUS_OK;
-    for (uint32_t paths = FIRST_PATHS; paths;) {
-        uint64_t before = sampler.work;
+    uint32_t paths = sampler.first ? FIRST_PATHS : 0;
+    for (; paths; paths = next_paths(&sampler, plan, rival, budget))
         TRY(sample(&sampler, paths, plan));
-        paths = next_paths(&sampler, plan, rival, sampler.work - before, budget);
-    }
-    plan->pair = focus->questions[first - sampler.choices].pair;
     return STATUS_OK;
+}
+
+typedef struct {
+    const Sampler *pilot;
+    const Parts *parts;
+    uint32_t paths;
+    Plan *plans;
+} Survey;
+
+static Status sample_from(Task *worker, void *context, size_t index) {
+    const Survey *survey = context;
+    const Focus *focus = survey->pilot->focus;
+    Plan *plan = &survey->plans[index];
+    Sampler sampler;
+    TRY(sampler_start(worker, focus, survey->parts, &sampler));
+    sampler.rules = survey->pilot->rules;
+    for (uint32_t q = 0; q < focus->question_count; q++)
+        if (focus->questions[q].pair == plan->pair) {
+            sampler.first = &sampler.choices[q];
+            return sample(&sampler, survey->paths, plan);
+        }
+    return STATUS_OK;
+}
+
+/* A pilot finds the rules that are worth trying, and what a path costs under them. */
+Status rollout_plans_from(Task *task, const Focus *focus, const Parts *parts, uint64_t budget,
+                          Plan *plans, size_t count) {
+    Sampler pilot;
+    Plan plan;
+    TRY(sampler_start(task, focus, parts, &pilot));
+    if (!pilot.first)
+        return STATUS_OK;
+    TRY(sample(&pilot, FIRST_PATHS, &plan));
+    TRY(sample(&pilot, TRUSTED_PATHS, &plan));
+    uint64_t paths = MIN(TRUSTED_PATHS * budget / pilot.round_work, MOST_PATHS);
+    Survey survey = {&pilot, parts, (uint32_t)MAX(paths, (uint64_t)2 * FIRST_PATHS), plans};
+    return task_parallel(task, count, sample_from, &survey);
 }

@@ -4,11 +4,13 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "core/policy/focus.h"
+#include "core/policy/rollout.h"
+#include "core/policy/shortlist.h"
 #include "core/policy/solve.h"
 
 enum {
-    APPRAISED_PAIRS = 32
+    APPRAISED_PAIRS = 32,
+    APPRAISAL_BUDGET = 1000000, /* of one question's sample */
 };
 
 Status situation_after(Task *task, const PolicyProblem *problem, const Situation *situation,
@@ -37,7 +39,7 @@ typedef struct {
     QuestionWorth *worths;
 } Appraisal;
 
-static Status appraise(Task *task, void *context, size_t index) {
+static Status solve_outcomes(Task *task, void *context, size_t index) {
     const Appraisal *appraisal = context;
     const PolicyProblem *problem = appraisal->problem;
     QuestionWorth *worth = &appraisal->worths[index];
@@ -53,6 +55,25 @@ static Status appraise(Task *task, void *context, size_t index) {
     }
     worth->expected_cost = fmin(worth->expected_cost, cost);
     return STATUS_OK;
+}
+
+static Status sample_plans(Task *task, const Focus *focus, QuestionWorth *worths, size_t count) {
+    Parts parts;
+    Plan plans[APPRAISED_PAIRS];
+    for (size_t i = 0; i < count; i++)
+        plans[i] = (Plan){.pair = worths[i].pair, .cost = INFINITY};
+    TRY(parts_find(task, focus, &parts));
+    TRY(rollout_plans_from(task, focus, &parts, APPRAISAL_BUDGET, plans, count));
+    for (size_t i = 0; i < count; i++)
+        worths[i].expected_cost = fmin(worths[i].expected_cost, plans[i].cost);
+    return STATUS_OK;
+}
+
+/* Where no exact search has bettered the sampled plans, one sample that starts with a question does
+ * as well as a search after each of its answers. */
+static bool rests_on_samples(const Focus *focus, const Advice *advice) {
+    return focus->open > EXACT_QUESTIONS + 1 &&
+           (advice->cost_margin > 0 || (advice->action != ACTION_ASK && !advice->exact));
 }
 
 static int by_falling_worth(const void *a, const void *b) {
@@ -87,9 +108,10 @@ Status worths_find(Task *task, const PolicyProblem *problem, const Situation *si
     Focus focus;
     TRY(focus_make(task, problem, situation, &focus));
     TRY(list_open(task, &focus, situation, advice, worths));
-    Appraisal appraisal = {problem, situation, worths->items};
     size_t count = MIN(worths->count, APPRAISED_PAIRS);
-    TRY(task_parallel(task, count, appraise, &appraisal));
+    Appraisal appraisal = {problem, situation, worths->items};
+    TRY(rests_on_samples(&focus, advice) ? sample_plans(task, &focus, worths->items, count)
+                                         : task_parallel(task, count, solve_outcomes, &appraisal));
     for (size_t i = 0; i < worths->count; i++)
         worths->items[i].worth = focus.stop - worths->items[i].expected_cost;
     qsort(worths->items, worths->count, sizeof *worths->items, by_falling_worth);

@@ -13,7 +13,7 @@ typedef struct {
 Status situation_after(Task *task, const PolicyProblem *problem, const Situation *situation,
                        uint32_t pair, Finding answer, Outcome *outcome);
 
-/* policy_worths, given the situation's advice. It solves the three outcomes of each of the 32 most
- * informative pairs, in parallel. */
+/* policy_worths, given the situation's advice. It looks into the 32 most informative pairs, in
+ * parallel. */
 Status worths_find(Task *task, const PolicyProblem *problem, const Situation *situation,
                    const Advice *advice, QuestionWorths *worths);

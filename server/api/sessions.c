@@ -117,7 +117,7 @@ const Route session_routes[] = {
      .write = observe, .reply = reply_observed},
     {"GET", "/v1/sessions/{id}/events", .events = true, .reply = reply_event},
     {"GET", "/v1/sessions/{id}/candidates", PAGE_PARAMETERS, .reply = session_reply_candidates},
-    {"GET", "/v1/sessions/{id}/questions", .reply = session_reply_questions},
+    {"GET", "/v1/sessions/{id}/questions", .lane = LANE_SLOW, .reply = session_reply_questions},
     {"GET", "/v1/sessions/{id}/history", "top points", .lane = LANE_SLOW,
      .reply = session_reply_history},
     {"POST", "/v1/sessions/{id}/check", .lane = LANE_SLOW, .reply = reply_checked},

@@ -110,6 +110,35 @@ START_TEST(sampled_plans_and_bounds_enclose_the_optimum) {
     ck_assert_double_le(sampled, optimal * 1.04);
 }
 
+START_TEST(a_sampled_plan_starts_with_any_question_on_any_threads) {
+    Random random = random_new(9, (uint64_t)_i);
+    Task threaded = task_with_threads(3);
+    double sampled = 0, optimal = 0;
+    for (int trial = 0; trial < 6; trial++) {
+        Puzzle puzzle = puzzle_random(14, 5, (LossKind)_i, &random);
+        Focus focus;
+        Parts parts;
+        Plan plans[2][5];
+        MUST(focus_make(task, &puzzle.problem, &puzzle.situation, &focus));
+        for (uint32_t pair = 0; pair < 5; pair++)
+            plans[0][pair] = plans[1][pair] =
+                (Plan){.pair = pair, .cost = focus.stop + puzzle.problem.costs[pair]};
+        MUST(parts_find(task, &focus, &parts));
+        MUST(rollout_plans_from(task, &focus, &parts, 200000, plans[0], 5));
+        MUST(rollout_plans_from(&threaded, &focus, &parts, 200000, plans[1], 5));
+        for (uint32_t q = 0; q < focus.question_count; q++) {
+            uint32_t pair = focus.questions[q].pair;
+            const Plan *plan = &plans[0][pair];
+            double best = naive_cost(&puzzle, (int)pair);
+            ck_assert(plan->pair == pair && plan->cost == plans[1][pair].cost);
+            ck_assert_double_ge(plan->cost + plan->margin, best * 0.995 - 1e-6);
+            sampled += plan->cost;
+            optimal += best;
+        }
+    }
+    ck_assert_double_le(sampled, optimal * 1.04);
+}
+
 START_TEST(products_split_and_other_beliefs_do_not) {
     Random random = random_new(6, 0);
     uint8_t links[] = {1, 1, 2, 2, 1, 2, 0, 1}, open[] = {1, 1};
@@ -190,16 +219,19 @@ START_TEST(worths_are_the_costs_of_asking_first) {
         puzzle.problem.order = (QuestionOrder)(trial % 2);
         open_at_random(&puzzle, 5, &random);
         Policy *policy;
-        QuestionWorths worths;
+        QuestionWorths worths, again;
         MUST(policy_new(task, &puzzle.problem, &policy));
         MUST(policy_worths(&threaded, policy, &puzzle.situation, &worths));
+        MUST(policy_worths(task, policy, &puzzle.situation, &again));
         policy_free(policy);
+        ck_assert_uint_eq(again.count, worths.count);
         double stop = naive_loss(&puzzle.problem, puzzle.situation.belief), open = 0;
         for (size_t i = 0; i < worths.count; i++) {
             QuestionWorth *worth = &worths.items[i];
             ck_assert_double_eq_tol(worth->worth, stop - naive_cost(&puzzle, (int)worth->pair),
                                     1e-9);
             ck_assert(i == 0 || worth->worth <= worth[-1].worth);
+            ck_assert(again.items[i].pair == worth->pair && again.items[i].worth == worth->worth);
             open += puzzle.situation.open[worth->pair];
         }
         ck_assert_double_eq(open, 5);
@@ -319,6 +351,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, sampled_plans_and_bounds_enclose_the_optimum, 0, 6);
     tcase_add_test(tests, products_split_and_other_beliefs_do_not);
     tcase_add_test(tests, following_the_advice_costs_what_it_promises);
+    tcase_add_loop_test(tests, a_sampled_plan_starts_with_any_question_on_any_threads, 0, 3);
     tcase_add_test(tests, worths_are_the_costs_of_asking_first);
     tcase_add_test(tests, extreme_settings_give_sound_advice);
     tcase_add_test(tests, each_stop_has_its_reason);
