@@ -54,6 +54,7 @@ programs = [
 
   'core/network/test_averaging.c',
   'core/network/test_fitting.c',
+  'core/network/test_imputation.c',
   'core/network/test_inference.c',
 
   'core/policy/test_decision.c',

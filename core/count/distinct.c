@@ -11,7 +11,6 @@
 enum {
     PACK_BLOCK_ROWS = 4096,
     INSERTION_UP_TO = 48,
-    MERGED_FROM_COPIES = 5, /* from here, weights are counted faster than copies */
 };
 
 typedef struct {

@@ -3,6 +3,10 @@
 
 #include "core/table/view.h"
 
+enum {
+    MERGED_FROM_COPIES = 5 /* from here, weights are counted faster than copies */
+};
+
 /* These rows, in this order, with `weights` (NULL: once each), which it borrows. Parallel;
  * O(count * variables). */
 Status view_pick_rows(Task *task, const View *view, const uint32_t *rows, const uint64_t *weights,

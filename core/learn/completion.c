@@ -1,101 +1,234 @@
 /* Stochastic structural EM: fill the cells from a network, learn a better network from the filled
- * rows, and repeat. The first network has no edges. */
+ * rows, and repeat. Cells drawn without edges would blur every relation, and it takes many rounds
+ * to undo that. So the first network is PC's, whose tests and tables use only the cells that are
+ * there.
+ */
 #include "core/learn/completion.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "core/base/random.h"
-#include "core/learn/imputation.h"
-#include "core/learn/order_search.h"
+#include "core/count/distinct.h"
+#include "core/learn/learn.h"
+#include "core/network/imputation.h"
+#include "core/network/observations.h"
 
 enum {
-    /* Cells that were drawn without edges blur every relation, which calls for false edges. So the
-     * first rounds are rough: they search by BIC, which is quick, and fit tables only to the cells
-     * that are really there, which gives those edges no weight at once. The later rounds are true
-     * EM, which also holds where being missing depends on other cells. */
-    ROUGH_ROUNDS = 2,
-    ROUNDS_PER_ROOT_SHARE = 12,
-    MOST_ROUNDS = 10,
+    ROUNDS_PER_SHARE = 8,
+    MOST_ROUNDS = 12,
+    EARLY_ONE_IN = 3,
     MOST_TABLE_CELLS = 1 << 18,
+    SETTLED_NATS = 10,
 };
 
+static const double START_ALPHA = 0.01, START_EFFORT = 0.1;
+
 typedef struct {
-    Task task;          /* on the arena for what lasts through all rounds */
-    Arena rows, tables; /* one round's */
-    Patterns patterns;
-    const Counter *original;
+    Task task;    /* on the arena for what lasts through all rounds */
+    Arena tables; /* one round's */
+    View distinct;
+    const Counter *present; /* of the rows as they came */
+    unsigned least_rounds;
     Knowledge knowledge;
     Random random;
     Graph dag;
-    Imputer imputer;
+    Network network;
 } Completion;
 
+/* A column without a filled cell in the distinct rows gets one state. */
+static Status settle_states(Task *task, View *view, const View *distinct) {
+    static const char *const no_state[] = {""};
+    Variable *variables;
+    ALLOC_RAW(task, variables, view->names.count);
+    for (Node v = 0; v < view->names.count; v++) {
+        variables[v] = view->variables[v];
+        if (distinct->variables[v].missing == distinct->rows)
+            variables[v] = (Variable){1, no_state, NULL, variables[v].cells, variables[v].missing};
+    }
+    view->variables = variables;
+    return STATUS_OK;
+}
+
+static Status drop_empty_rows(Task *task, View *distinct) {
+    uint8_t *lowest;
+    uint64_t *weights;
+    ALLOC_RAW(task, lowest, distinct->rows);
+    ALLOC_RAW(task, weights, distinct->rows);
+    memset(lowest, VIEW_MISSING, distinct->rows);
+    for (Node v = 0; v < distinct->names.count; v++) {
+        const uint8_t *cells = distinct->variables[v].cells;
+        for (size_t row = 0, rows = distinct->rows; row < rows; row++)
+            lowest[row] = MIN(lowest[row], cells[row]);
+    }
+    distinct->total = 0;
+    for (size_t row = 0; row < distinct->rows; row++)
+        distinct->total += weights[row] = lowest[row] == VIEW_MISSING ? 0 : distinct->weights[row];
+    distinct->weights = weights;
+    return STATUS_OK;
+}
+
 /* Tables are held in full, while a score counts only the cells that occur. */
-static void trim_large_families(Graph *dag, const View *shape) {
+static void trim_large_families(Graph *dag, const View *view) {
     for (Node child = 0; child < dag->names.count; child++) {
         const NodeSet *parents = &dag->parents[child];
-        while (table_size(shape, parents->items, parents->count) *
-                   shape->variables[child].state_count >
+        while (table_size(view, parents->items, parents->count) *
+                   view->variables[child].state_count >
                MOST_TABLE_CELLS)
             graph_unlink(dag, parents->items[parents->count - 1], child);
     }
 }
 
-static Status learn_dag(Task *task, Completion *completion, Scorer *scorer) {
-    Objective objective = {scorer, &completion->knowledge};
-    OrderSearch settings = {random_next(&completion->random), .start = &completion->dag};
-    Optima optima;
-    TRY(order_search(task, &objective, settings, &optima));
-    trim_large_families(&optima.items[0].dag, &completion->patterns.shape);
-    return graph_copy(&completion->task, &optima.items[0].dag, &completion->dag);
+/* Each state of the parents starts from one row, spread like the child's own states. */
+static void smooth_table(const Conditional *table, uint32_t states, const uint64_t *counts) {
+    double overall[VIEW_MAX_STATES], total = 1;
+    for (uint32_t state = 0; state < states; state++) {
+        overall[state] = 1.0 / states;
+        for (size_t row = 0; row < table->rows; row++)
+            overall[state] += (double)counts[row * states + state];
+        total += overall[state] - 1.0 / states;
+    }
+    for (size_t first = 0; first < table->rows * states; first += states) {
+        double rows = 1;
+        for (uint32_t state = 0; state < states; state++)
+            rows += (double)counts[first + state];
+        for (uint32_t state = 0; state < states; state++)
+            table->probabilities[first + state] =
+                ((double)counts[first + state] + overall[state] / total) / rows;
+    }
 }
 
-static Status refit(Completion *completion, const Counter *counter) {
+static Status refit(Completion *completion, const Counter *counter, Graph *dag) {
+    trim_large_families(dag, &completion->distinct);
+    TRY(graph_copy(&completion->task, dag, &completion->dag));
     arena_free(&completion->tables);
     Task task = task_using(&completion->task, &completion->tables);
-    return imputer_fit(&task, &completion->patterns, counter, &completion->dag,
-                       &completion->imputer);
-}
-
-static Status draw(Task *task, Completion *completion, View *completed) {
-    return imputer_draw(task, &completion->imputer, &completion->patterns,
-                        random_next(&completion->random), completed);
-}
-
-static Status run_round(Completion *completion, bool rough) {
-    arena_free(&completion->rows);
-    Task task = task_using(&completion->task, &completion->rows);
-    View completed;
-    Scorer *scorer;
-    TRY(draw(&task, completion, &completed));
-    TRY(scorer_new(&task, &completed, (ScoreSpec){rough ? &score_bic : &score_adaptive}, &scorer));
-    Status status = learn_dag(&task, completion, scorer);
-    if (status == STATUS_OK)
-        status = refit(completion, rough ? completion->original : scorer_counter(scorer));
-    scorer_free(scorer);
-    return status;
-}
-
-static Status run_rounds(Completion *completion, const View *view) {
-    Task *task = &completion->task;
-    TRY(patterns_of_view(task, view, &completion->patterns));
-    TRY(counter_new(task, view, &completion->original));
-    TRY(knowledge_init(task, &completion->knowledge, view->names, NULL));
-    TRY(graph_init(task, &completion->dag, view->names));
-    TRY(refit(completion, completion->original));
-    /* The more is missing, the less each round corrects. */
-    double wanted = ceil(ROUNDS_PER_ROOT_SHARE * sqrt(completion->patterns.most_missing));
-    unsigned rounds = wanted > 0 ? (unsigned)fmin(MOST_ROUNDS, wanted + 1) : 0;
-    for (unsigned i = 0; i < rounds; i++)
-        TRY(run_round(completion, i < ROUGH_ROUNDS));
+    Network *network = &completion->network;
+    uint64_t **counts;
+    *network = (Network){completion->distinct.names, completion->distinct.variables};
+    ALLOC(&task, network->tables, network->names.count);
+    for (Node v = 0; v < network->names.count; v++)
+        TRY(conditional_new(&task, network, v, &completion->dag.parents[v], &(size_t){0},
+                            &network->tables[v]));
+    TRY(network_count(&task, network, counter, &counts));
+    for (Node v = 0; v < network->names.count; v++)
+        smooth_table(network->tables[v], network_states(network, v), counts[v]);
     return STATUS_OK;
 }
 
-bool view_has_missing(const View *view) {
-    for (Node node = 0; node < view->names.count; node++)
-        if (view->variables[node].missing)
-            return true;
-    return false;
+/* The more of a column is missing, the less each round corrects. */
+static Status plan_rounds(Task *task, Completion *completion) {
+    double total = (double)completion->distinct.total, most_missing = 0;
+    for (Node v = 0; v < completion->distinct.names.count; v++) {
+        Cells cells;
+        TRY(count_cells(task, completion->present, &v, 1, NULL, &cells));
+        if (cells.count > 1)
+            most_missing = fmax(most_missing, 1 - (double)cells.total / total);
+    }
+    completion->least_rounds = (unsigned)ceil(most_missing * ROUNDS_PER_SHARE);
+    return STATUS_OK;
+}
+
+/* `rows` becomes the view behind completion->present. */
+static Status completion_init(Completion *completion, View *rows) {
+    Task *task = &completion->task;
+    TRY(view_distinct(task, rows, &completion->distinct));
+    TRY(drop_empty_rows(task, &completion->distinct));
+    TRY(settle_states(task, rows, &completion->distinct));
+    TRY(settle_states(task, &completion->distinct, &completion->distinct));
+    TRY(counter_new(task, rows, &completion->present));
+    TRY(knowledge_init(task, &completion->knowledge, rows->names, NULL));
+    return plan_rounds(task, completion);
+}
+
+static Status fit_first(Completion *completion) {
+    SCOPED_ARENA arena = {0};
+    Task task = task_using(&completion->task, &arena);
+    LearnProblem problem = {counter_view(completion->present), &completion->knowledge,
+                            .test = TEST_G2, .alpha = START_ALPHA, .effort = START_EFFORT};
+    LearnResult result = {0};
+    TRY(learn_pc(&task, &problem, &result));
+    return refit(completion, completion->present, &result.dag);
+}
+
+/* Whether fitting the table to these counts would gain no more than noise does: about half a nat
+ * for each cell that occurs. */
+static bool table_is_settled(const Conditional *table, uint32_t states, const uint64_t *counts) {
+    double excess = 0;
+    for (size_t first = 0; first < table->rows * states; first += states) {
+        double rows = 0;
+        for (size_t cell = first; cell < first + states; cell++)
+            rows += (double)counts[cell];
+        for (size_t cell = first; cell < first + states; cell++) {
+            double count = (double)counts[cell];
+            excess += count > 0 ? count * log(count / rows / table->probabilities[cell]) - 1 : 0;
+        }
+    }
+    return excess < SETTLED_NATS;
+}
+
+/* Where being missing depends on other cells, the first tables are off, and rounds move them. */
+static Status check_settled(Task *task, const Network *network, const Counter *filled,
+                            bool *settled) {
+    uint64_t **counts;
+    TRY(network_count(task, network, filled, &counts));
+    *settled = true;
+    for (Node v = 0; v < network->names.count; v++)
+        *settled &= table_is_settled(network->tables[v], network_states(network, v), counts[v]);
+    return STATUS_OK;
+}
+
+typedef enum {
+    ROUND_MOVED,   /* more rounds are needed */
+    ROUND_SETTLED, /* the new network is good enough to fill the rows from */
+    ROUND_IDLE,    /* so was the one that filled them */
+} Outcome;
+
+static bool families_within(const Graph *dag, const Graph *other) {
+    for (Node v = 0; v < dag->names.count; v++)
+        for (size_t i = 0; i < dag->parents[v].count; i++)
+            if (!node_set_has(&other->parents[v], dag->parents[v].items[i]))
+                return false;
+    return true;
+}
+
+/* It scores by qNML, which keeps weak edges that BIC drops: an edge that the network lacks is
+ * blurred. In the first of many rounds, the filled cells say little but what the last network did,
+ * so the tables are still fitted to those that are there. */
+static Status run_round(Completion *completion, const View *completed, unsigned number,
+                        Outcome *outcome) {
+    SCOPED_ARENA arena = {0};
+    Task task = task_using(&completion->task, &arena);
+    const Counter *filled;
+    bool settled;
+    TRY(counter_new(&task, completed, &filled));
+    TRY(check_settled(&task, &completion->network, filled, &settled));
+    LearnProblem problem = {
+        completed, &completion->knowledge, {&score_qnml}, .start = &completion->dag};
+    LearnResult result = {0};
+    TRY(learn_hc(&task, &problem, &result));
+    *outcome = !settled || number < completion->least_rounds    ? ROUND_MOVED
+               : families_within(&result.dag, &completion->dag) ? ROUND_IDLE
+                                                                : ROUND_SETTLED;
+    bool early = number * EARLY_ONE_IN <= completion->least_rounds;
+    return refit(completion, early ? completion->present : filled, &result.dag);
+}
+
+static Status run_rounds(Task *task, Completion *completion, View rows, View *completed) {
+    TRY(completion_init(completion, &rows));
+    TRY(fit_first(completion));
+    Outcome outcome = ROUND_MOVED;
+    ArenaMark mark = arena_mark(task->arena);
+    for (unsigned number = 1; outcome != ROUND_IDLE; number++) {
+        arena_rewind(task->arena, mark);
+        TRY(network_impute(task, &completion->network, &completion->distinct,
+                           random_next(&completion->random), completed));
+        if (outcome == ROUND_SETTLED || number > MOST_ROUNDS || !completed->total)
+            break;
+        TRY(run_round(completion, completed, number, &outcome));
+    }
+    return STATUS_OK;
 }
 
 Status view_complete(Task *task, const View *view, uint64_t seed, View *completed) {
@@ -106,11 +239,7 @@ Status view_complete(Task *task, const View *view, uint64_t seed, View *complete
     SCOPED_ARENA arena = {0};
     Completion completion = {task_using(task, &arena), .random = random_new(seed, 0)};
     completion.task.quiet = true;
-    Status status = run_rounds(&completion, view);
-    arena_free(&completion.rows);
-    if (status == STATUS_OK)
-        status = draw(task, &completion, completed);
+    Status status = run_rounds(task, &completion, *view, completed);
     arena_free(&completion.tables);
-
     return status;
 }

@@ -8,6 +8,10 @@
 
 #include "core/base/softmax.h"
 
+enum {
+    POLLED_CELLS = 1024
+};
+
 static const double SAFE_TOTAL = 1e-250;
 
 Status beliefs_init(Task *task, Beliefs *beliefs, const Tree *tree, const Network *network) {
@@ -19,6 +23,11 @@ Status beliefs_init(Task *task, Beliefs *beliefs, const Tree *tree, const Networ
 
 static size_t size_of(const Clique *clique) {
     return clique->states * clique->row_size;
+}
+
+/* A poll can cost more than a small clique. */
+static Status poll_before(Task *task, const Clique *clique) {
+    return size_of(clique) < POLLED_CELLS ? STATUS_OK : task_poll(task);
 }
 
 static double *rows_of(const Beliefs *beliefs, const Clique *clique) {
@@ -142,7 +151,7 @@ Status beliefs_collect(Task *task, Beliefs *beliefs, const uint8_t *states, Comb
     beliefs->log_total = log_constants(beliefs);
     for (uint32_t i = 0; i < beliefs->tree->count; i++) {
         const Clique *clique = &beliefs->tree->cliques[i];
-        TRY(task_poll(task));
+        TRY(poll_before(task, clique));
         collect_plainly(beliefs, clique, combine);
         if (clique->message)
             continue;
@@ -153,29 +162,40 @@ Status beliefs_collect(Task *task, Beliefs *beliefs, const uint8_t *states, Comb
     return STATUS_OK;
 }
 
-static uint8_t choose_state(const Clique *clique, const double *column, Random *random) {
-    uint32_t chosen = 0;
-    double total = column[0];
-    for (uint32_t state = 1; state < clique->states; state++) {
-        double weight = column[state * clique->row_size];
-        total += weight;
-        if (random ? random_unit(random) * total < weight
-                   : weight > column[chosen * clique->row_size])
-            chosen = state;
+static uint8_t best_state(const Clique *clique, const double *column) {
+    uint32_t best = 0;
+    for (uint32_t state = 1; state < clique->states; state++)
+        best = column[state * clique->row_size] > column[best * clique->row_size] ? state : best;
+    return (uint8_t)best;
+}
+
+/* The point is below the total, so a state of no weight is never drawn. */
+static uint8_t draw_state(const Clique *clique, const double *column, Random *random) {
+    double sums[VIEW_MAX_STATES], total = 0;
+    for (uint32_t state = 0; state < clique->states; state++)
+        sums[state] = total += column[state * clique->row_size];
+    double point = random_unit(random) * total;
+    uint32_t drawn = 0;
+    for (uint32_t state = 0; state + 1 < clique->states; state++)
+        drawn += sums[state] <= point;
+    return (uint8_t)drawn;
+}
+
+const double *beliefs_column(const Beliefs *beliefs, const Clique *clique, const uint8_t *states) {
+    size_t column = 0;
+    for (uint32_t i = 0; i < clique->width; i++) {
+        const Clique *other = &beliefs->tree->cliques[clique->separator[i]];
+        column = column * other->states + states[other->variable];
     }
-    return (uint8_t)chosen;
+    return rows_of(beliefs, clique) + column;
 }
 
 void beliefs_complete(const Beliefs *beliefs, Random *random, uint8_t *states) {
-    const Clique *cliques = beliefs->tree->cliques;
     for (uint32_t number = beliefs->tree->count; number-- > 0;) {
-        const Clique *clique = &cliques[number];
-        size_t column = 0;
-        for (uint32_t i = 0; i < clique->width; i++) {
-            const Clique *other = &cliques[clique->separator[i]];
-            column = column * other->states + states[other->variable];
-        }
-        states[clique->variable] = choose_state(clique, rows_of(beliefs, clique) + column, random);
+        const Clique *clique = &beliefs->tree->cliques[number];
+        const double *column = beliefs_column(beliefs, clique, states);
+        states[clique->variable] =
+            random ? draw_state(clique, column, random) : best_state(clique, column);
     }
 }
 
@@ -203,7 +223,7 @@ Status beliefs_distribute(Task *task, Beliefs *beliefs, const NodeSet *wanted) {
              at = tree->cliques[at].message ? tree->cliques[at].separator[0] : CLIQUE_NONE)
             needed[at] = true;
     for (uint32_t i = tree->count; i-- > 0;) {
-        TRY(task_poll(task));
+        TRY(poll_before(task, &tree->cliques[i]));
         if (!needed || needed[i])
             distribute_to(beliefs, &tree->cliques[i]);
     }

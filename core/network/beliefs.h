@@ -31,6 +31,10 @@ Status beliefs_collect(Task *task, Beliefs *beliefs, const uint8_t *states, Comb
  * after COMBINE_SUM, or with the most probable ones after COMBINE_MAX (`random` is NULL then). */
 void beliefs_complete(const Beliefs *beliefs, Random *random, uint8_t *states);
 
+/* After the first pass alone: the weights of a clique's own states, clique->row_size apart, given
+ * the states of its separator. */
+const double *beliefs_column(const Beliefs *beliefs, const Clique *clique, const uint8_t *states);
+
 /* The pass from the roots, after COMBINE_SUM, as far as the cliques of the `wanted` variables
  * (NULL: all). Each of those then holds its variables' distribution given the evidence. */
 Status beliefs_distribute(Task *task, Beliefs *beliefs, const NodeSet *wanted);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/network/elimination.h"
+#include "core/network/expectation.h"
 #include "core/network/observations.h"
 
 /* EM ends when a step gains less, in nats. Such a step is 0.005 standard errors long. */
@@ -44,18 +45,19 @@ static double maximise_row(double *probabilities, const double *counts, uint32_t
     return gain;
 }
 
-static Status fit_step(Task *task, const Network *network, const Observations *observations,
-                       double ess, FitReport *report, double *gain) {
+static Status fit_step(Task *task, const Network *network, uint64_t *const *counts,
+                       const Expectation *expectation, double ess, FitReport *report,
+                       double *gain) {
     ArenaMark mark = arena_mark(task->arena);
     double **expected, log_likelihood;
     TRY(counts_new(task, network, &expected));
-    TRY(gaps_infer(task, network, observations, expected, &log_likelihood));
+    TRY(expectation_infer(task, expectation, network, expected, &log_likelihood));
     *gain = 0;
     report->unseen_rows = 0;
     for (Node v = 0; v < network->names.count; v++) {
         size_t size = network_table_size(network, v);
         for (size_t cell = 0; cell < size; cell++)
-            expected[v][cell] += (double)observations->counts[v][cell];
+            expected[v][cell] += (double)counts[v][cell];
         for (size_t cell = 0; cell < size; cell += network_states(network, v))
             *gain += maximise_row(network->tables[v]->probabilities + cell, expected[v] + cell,
                                   network_states(network, v), ess / (double)size, report);
@@ -65,15 +67,16 @@ static Status fit_step(Task *task, const Network *network, const Observations *o
 }
 
 static Status fit_tables(Task *task, const View *view, FitSpec spec, const Network *network,
-                         Observations *observations, FitReport *report) {
+                         uint64_t *const *counts, FitReport *report) {
+    Expectation expectation = {0};
     if (spec.em)
-        TRY(observations_find_gaps(task, network, view, observations));
-    report->incomplete_rows = observations->incomplete_rows;
+        TRY(expectation_init(task, &expectation, network, view));
+    report->incomplete_rows = expectation.incomplete_rows;
     do {
         double gain;
-        TRY(fit_step(task, network, observations, spec.ess, report, &gain));
-        report->iterations += observations->gaps.count > 0;
-        report->converged = !observations->gaps.count || gain < SMALLEST_GAIN;
+        TRY(fit_step(task, network, counts, &expectation, spec.ess, report, &gain));
+        report->iterations += expectation.groups.count > 0;
+        report->converged = !expectation.groups.count || gain < SMALLEST_GAIN;
         task_progress(task, (double)report->iterations / spec.max_iterations);
     } while (!report->converged && report->iterations < spec.max_iterations);
     return STATUS_OK;
@@ -81,18 +84,20 @@ static Status fit_tables(Task *task, const View *view, FitSpec spec, const Netwo
 
 Status network_fit(Task *task, const View *view, const Graph *dag, FitSpec spec, Network *network,
                    FitReport *report) {
-    Observations observations;
+    const Counter *counter;
+    uint64_t **counts;
     *report = (FitReport){0};
     TRY(network_of_dag(task, dag, view->variables, network));
     TRY(network_compile(task, network));
-    TRY(observations_count(task, network, view, &observations));
+    TRY(counter_new(task, view, &counter));
+    TRY(network_count(task, network, counter, &counts));
     for (Node v = 0; v < network->names.count; v++) {
-        TRY(conditional_fit(task, network->tables[v], network_states(network, v),
-                            observations.counts[v], spec.ess > 0 ? spec.ess : STARTING_ESS));
+        TRY(conditional_fit(task, network->tables[v], network_states(network, v), counts[v],
+                            spec.ess > 0 ? spec.ess : STARTING_ESS));
         if (spec.ess == 0)
             network->tables[v]->experience = NULL;
     }
-    Status status = fit_tables(task, view, spec, network, &observations, report);
+    Status status = fit_tables(task, view, spec, network, counts, report);
     if (status == STATUS_LIMIT)
         error_prefix(task->error, "EM cannot fill in these missing cells, but \"missing\": "
                                   "\"available_cases\" fits without them. ");

@@ -1,252 +1,264 @@
-#include "core/network/observations.h"
-
-#include <math.h>
-#include <stdlib.h>
-#include <sys/param.h>
+#include "core/network/gaps.h"
 
 #include "core/base/interner.h"
-#include "core/network/beliefs.h"
 
-/* The gaps are cut into this many shares whatever the threads, and the shares added in order. */
 enum {
-    MOST_SHARES = 16
+    POLL_ROWS = 1024
 };
 
-/* A key is a Shape, then the state of each member of each of its tables. */
+/* One thread's scratch. The marks are 0 between uses. */
 typedef struct {
-    uint32_t tables, unknown;
-    Node nodes[]; /* the tables, then the unknown variables */
-} Shape;
+    uint32_t *marks;
+    Node *members; /* the missing variables that were reached, nearest first */
+    size_t member_count;
+    uint8_t *key; /* all that was read on the way, which is what tells gaps apart */
+    size_t key_size;
+} Trail;
 
-static const Shape *shape_of(const Gap *gap) {
-    return (const Shape *)gap->key.data;
-}
-
-static size_t shape_size(const Shape *shape) {
-    return sizeof *shape + (shape->tables + shape->unknown) * sizeof(Node);
-}
-
-typedef struct {
+struct GapFinder {
     const Network *network;
     const View *view;
-    Observations *observations;
-    Interner keys;
-    double bytes;
+    const uint8_t **columns; /* by variable */
+    NodeSet *tables;         /* by variable: those that hold it */
+    NodeSet *blankets;       /* by variable: the others in those tables */
+    bool intervened;
+    Trail *trails; /* by slot */
+};
 
-    /* Of one row. */
-    uint8_t *states;
-    bool *forced, *listed;
-    Node *leaders, *first_table, *next_table; /* each leader's tables, as a linked list */
-    Shape *shape;
-} Finder;
-
-static Bytes make_key(Finder *finder, Node leader) {
+static Status link_family(Task *task, GapFinder *finder, Node child) {
     const Network *network = finder->network;
-    Shape *shape = finder->shape;
-    *shape = (Shape){0};
-    for (Node v = finder->first_table[leader]; v != NODE_NONE; v = finder->next_table[v])
-        shape->nodes[shape->tables++] = v;
-    for (uint32_t t = 0; t < shape->tables; t++)
-        for (size_t i = 0; i < family_size(network, shape->nodes[t]); i++) {
-            Node member = family_member(network, shape->nodes[t], i);
-            if (finder->states[member] == VIEW_MISSING && !finder->listed[member])
-                shape->nodes[shape->tables + shape->unknown++] = member;
-            finder->listed[member] = true;
+    for (size_t i = 0; i < family_size(network, child); i++) {
+        Node member = family_member(network, child, i);
+        PUSH(task, &finder->tables[member], child);
+        for (size_t j = 0; j < family_size(network, child); j++) {
+            Node other = family_member(network, child, j);
+            if (other != member && network_states(network, other) > 1)
+                TRY(node_set_add(task, &finder->blankets[member], other));
         }
-    char *end = (char *)shape + shape_size(shape);
-    for (uint32_t t = 0; t < shape->tables; t++)
-        for (size_t i = 0; i < family_size(network, shape->nodes[t]); i++)
-            *end++ = (char)finder->states[family_member(network, shape->nodes[t], i)];
-    return (Bytes){(char *)shape, (size_t)(end - (char *)shape)};
-}
-
-static Status add_gap(Task *task, Finder *finder, Bytes key, uint64_t weight) {
-    uint32_t number;
-    TRY(interner_add(task, &finder->keys, key, &number));
-    if (number == finder->observations->gaps.count) {
-        finder->bytes += (double)(key.size + 4 * sizeof(Gap));
-        TRY(task_afford(task, finder->bytes, "The distinct patterns of missing cells"));
-        PUSH(task, &finder->observations->gaps, (Gap){finder->keys.keys.items[number]});
     }
-    finder->observations->gaps.items[number].weight += weight;
     return STATUS_OK;
 }
 
-static Status link_tables(Task *task, Finder *finder) {
-    const Network *network = finder->network;
-    Evidence evidence = {finder->states, finder->forced};
-    ArenaMark mark = arena_mark(task->arena);
-    Part part;
-    TRY(part_find(task, network, evidence, NULL, &part));
+static Status make_trails(Task *task, GapFinder *finder) {
+    size_t count = finder->network->names.count, longest_key = 0;
+    for (Node v = 0; v < count; v++)
+        longest_key += finder->blankets[v].count + finder->tables[v].count;
+    ALLOC(task, finder->trails, task_threads(task));
+    for (Trail *trail = finder->trails; trail < finder->trails + task_threads(task); trail++) {
+        ALLOC(task, trail->marks, count);
+        ALLOC_RAW(task, trail->members, count);
+        ALLOC_RAW(task, trail->key, longest_key);
+    }
+    return STATUS_OK;
+}
+
+Status gap_finder_new(Task *task, const Network *network, const View *view, GapFinder **result) {
+    GapFinder *finder;
+    ALLOC(task, finder, 1);
+    *finder = (GapFinder){network, view};
+    ALLOC_RAW(task, finder->columns, network->names.count);
+    ALLOC(task, finder->tables, network->names.count);
+    ALLOC(task, finder->blankets, network->names.count);
     for (Node v = 0; v < network->names.count; v++) {
-        finder->leaders[v] = v;
-        finder->first_table[v] = NODE_NONE;
-        finder->listed[v] = false;
+        finder->columns[v] = view->variables[v].cells;
+        finder->intervened |= view->variables[v].intervened != NULL;
+        if (network_states(network, v) > 1)
+            TRY(link_family(task, finder, v));
     }
-    for (size_t i = 0; i < part.tables.count; i++) {
-        Node v = part.tables.items[i];
-        finder->next_table[v] = leaders_join_family(finder->leaders, network, evidence, v);
+    *result = finder;
+    return make_trails(task, finder);
+}
+
+static bool row_sets(const GapFinder *finder, size_t row, Node v) {
+    return variable_intervened(&finder->view->variables[v], row);
+}
+
+static void trail_add(Trail *trail, Node v) {
+    trail->marks[v] = 1;
+    trail->members[trail->member_count++] = v;
+}
+
+/* Adds the root's cluster to the trail. False as soon as it meets a lower variable. */
+static bool trail_follow(const GapFinder *finder, Trail *trail, Node root, size_t row) {
+    uint8_t *key = trail->key + trail->key_size;
+    size_t next = trail->member_count;
+    for (trail_add(trail, root); next < trail->member_count; next++) {
+        NodeSet blanket = finder->blankets[trail->members[next]];
+        for (size_t i = 0; i < blanket.count; i++) {
+            Node other = blanket.items[i];
+            if ((*key++ = finder->columns[other][row]) != VIEW_MISSING || trail->marks[other])
+                continue;
+            if (other < root)
+                return false;
+            trail_add(trail, other);
+        }
     }
-    for (size_t i = 0; i < part.tables.count; i++) {
-        Node v = part.tables.items[i];
-        if (finder->next_table[v] == NODE_NONE)
-            continue;
-        Node leader = leader_find(finder->leaders, finder->next_table[v]);
-        finder->next_table[v] = finder->first_table[leader];
-        finder->first_table[leader] = v;
+    trail->key_size = (size_t)(key - trail->key);
+    return true;
+}
+
+static void trail_unmark(Trail *trail) {
+    for (size_t i = 0; i < trail->member_count; i++)
+        trail->marks[trail->members[i]] = 0;
+}
+
+/* Ends the key with the tables that the row lacks, and gives that end. */
+static Bytes trail_note_interventions(const GapFinder *finder, Trail *trail, size_t row) {
+    size_t start = trail->key_size;
+    for (size_t i = 0; finder->intervened && i < trail->member_count; i++) {
+        const NodeSet *tables = &finder->tables[trail->members[i]];
+        for (size_t t = 0; t < tables->count; t++)
+            trail->key[trail->key_size++] = row_sets(finder, row, tables->items[t]);
     }
-    arena_rewind(task->arena, mark);
+    return (Bytes){(char *)trail->key + start, trail->key_size - start};
+}
+
+/* Summing out the farthest variables first keeps the cliques small where there are few loops. */
+static Status part_of_members(Task *task, const GapFinder *finder, const Node *members,
+                              size_t count, size_t row, Part *part) {
+    uint32_t *listed = finder->trails[task->slot].marks;
+    size_t most = 0;
+    for (size_t i = 0; i < count; i++)
+        most += finder->tables[members[i]].count;
+    *part = (Part){0};
+    ALLOC_RAW(task, part->tables.items, most);
+    ALLOC_RAW(task, part->unknown.items, count);
+    for (size_t i = count; i-- > 0;) {
+        const NodeSet *tables = &finder->tables[members[i]];
+        part->unknown.items[part->unknown.count++] = members[i];
+        for (const Node *v = tables->items; v < tables->items + tables->count; v++)
+            if (!row_sets(finder, row, *v) && !listed[*v]++)
+                part->tables.items[part->tables.count++] = *v;
+    }
+    for (size_t i = 0; i < part->tables.count; i++)
+        listed[part->tables.items[i]] = 0;
     return STATUS_OK;
 }
 
-/* Whether the row lacks a cell. A variable of one state lacks nothing. */
-static bool read_row(Finder *finder, size_t row) {
-    bool incomplete = false;
-    for (Node v = 0; v < finder->view->names.count; v++) {
-        const Variable *variable = &finder->view->variables[v];
-        finder->states[v] = variable->state_count > 1 ? variable->cells[row] : 0;
-        finder->forced[v] = variable_intervened(variable, row);
-        incomplete |= finder->states[v] == VIEW_MISSING;
-    }
-    return incomplete;
+Status gaps_of_row(Task *worker, const GapFinder *finder, size_t row, Excerpt *excerpt) {
+    Trail trail = finder->trails[worker->slot];
+    for (Node v = 0; v < finder->network->names.count; v++)
+        if (finder->columns[v][row] == VIEW_MISSING && !trail.marks[v] &&
+            network_states(finder->network, v) > 1)
+            trail_follow(finder, &trail, v, row);
+    trail_unmark(&trail);
+    Part part;
+    TRY(part_of_members(worker, finder, trail.members, trail.member_count, row, &part));
+    return excerpt_init(worker, excerpt, finder->network, &part, trail.marks);
 }
 
-static Status add_row(Task *task, Finder *finder, size_t row) {
-    uint64_t weight = view_weight(finder->view, row);
-    if (!weight || !read_row(finder, row))
+typedef struct {
+    uint32_t row, gap;
+} Finding;
+
+/* The gaps of one root. A group's key is its members, and then its interventions. */
+typedef struct {
+    const GapFinder *finder;
+    Node root;
+    Interner gap_keys, group_keys;
+    Text group_key;
+    Gap *gaps;
+    Finding *findings;
+    size_t finding_count;
+    LIST(GapGroup) groups;
+} Collection;
+
+static Status collect_gap(Task *task, Collection *collection, const Trail *trail,
+                          Bytes interventions, Gap *gap) {
+    Text *key = &collection->group_key;
+    uint32_t number;
+    key->count = 0;
+    TRY(text_append(task, key,
+                    (Bytes){(char *)trail->members, trail->member_count * sizeof(Node)}));
+    TRY(text_append(task, key, interventions));
+    TRY(interner_add(task, &collection->group_keys, text_bytes(key), &number));
+    if (number == collection->groups.count)
+        PUSH(task, &collection->groups,
+             (GapGroup){collection->root, number, .part.unknown.count = trail->member_count,
+                        .scratch = trail->marks});
+    GapGroup *group = &collection->groups.items[number];
+    *gap = (Gap){group->gaps};
+    group->gaps = gap;
+    group->count++;
+    return STATUS_OK;
+}
+
+static Status collect_row(Task *task, Collection *collection, size_t row) {
+    const GapFinder *finder = collection->finder;
+    Trail trail = finder->trails[task->slot];
+    bool owned = trail_follow(finder, &trail, collection->root, row);
+    trail_unmark(&trail);
+    if (!owned)
         return STATUS_OK;
-    TRY(task_poll(task));
-    finder->observations->incomplete_rows += weight;
-    TRY(link_tables(task, finder));
-    for (Node v = 0; v < finder->view->names.count; v++)
-        if (finder->first_table[v] != NODE_NONE)
-            TRY(add_gap(task, finder, make_key(finder, v), weight));
+    Bytes interventions = trail_note_interventions(finder, &trail, row);
+    uint32_t number, known = (uint32_t)collection->gap_keys.keys.count;
+    TRY(interner_add(task, &collection->gap_keys, (Bytes){(char *)trail.key, trail.key_size},
+                     &number));
+    Gap *gap = &collection->gaps[number];
+    if (number == known)
+        TRY(collect_gap(task, collection, &trail, interventions, gap));
+    gap->count++;
+    collection->findings[collection->finding_count++] = (Finding){(uint32_t)row, number};
     return STATUS_OK;
 }
 
-/* Keys of one shape have one size, and those of two shapes differ before either ends. */
-static int compare_gaps(const void *a, const void *b) {
-    Bytes first = ((const Gap *)a)->key, second = ((const Gap *)b)->key;
-    return memcmp(first.data, second.data, MIN(first.size, second.size));
+static Status collect_rows(Task *task, Collection *collection) {
+    const View *view = collection->finder->view;
+    const Variable *variable = &view->variables[collection->root];
+    const uint8_t *cell = variable->cells, *end = cell + view->rows;
+    ALLOC_RAW(task, collection->gaps, variable->missing);
+    ALLOC_RAW(task, collection->findings, variable->missing);
+    for (size_t i = 0; (cell = memchr(cell, VIEW_MISSING, (size_t)(end - cell))); cell++, i++) {
+        size_t row = (size_t)(cell - variable->cells);
+        if (view_weight(view, row))
+            TRY(collect_row(task, collection, row));
+        if (i % POLL_ROWS)
+            continue;
+        TRY(task_poll(task));
+        TRY(task_afford(task, (double)task->arena->bytes,
+                        "The distinct patterns of missing cells"));
+    }
+    return STATUS_OK;
 }
 
-Status observations_find_gaps(Task *task, const Network *network, const View *view,
-                              Observations *observations) {
-    Finder finder = {network, view, observations};
-    size_t count = network->names.count, missing = 0, members = 0;
-    for (Node v = 0; v < count; v++) {
-        missing += view->variables[v].missing;
-        members += family_size(network, v);
-    }
-    ALLOC(task, finder.states, count);
-    ALLOC(task, finder.forced, count);
-    ALLOC(task, finder.listed, count);
-    ALLOC(task, finder.leaders, count);
-    ALLOC(task, finder.first_table, count);
-    ALLOC(task, finder.next_table, count);
-    NEED(task, finder.shape =
-                   arena_take(task->arena, 1, sizeof(Shape) + 2 * count * sizeof(Node) + members));
-    for (size_t row = 0; missing && row < view->rows; row++)
-        TRY(add_row(task, &finder, row));
-    if (observations->gaps.count)
-        qsort(observations->gaps.items, observations->gaps.count, sizeof(Gap), compare_gaps);
+static Status list_rows(Task *task, const Collection *collection) {
+    uint32_t *end;
+    ALLOC_RAW(task, end, collection->finding_count);
+    for (size_t i = 0; i < collection->gap_keys.keys.count; i++)
+        collection->gaps[i].rows = end += collection->gaps[i].count;
+    for (size_t i = collection->finding_count; i-- > 0;)
+        *--collection->gaps[collection->findings[i].gap].rows = collection->findings[i].row;
     return STATUS_OK;
 }
 
 typedef struct {
-    const Network *network;
-    const Observations *observations;
-    size_t shares;
-    double **expected[MOST_SHARES];
-    double log_likelihoods[MOST_SHARES];
-} Inference;
+    const GapFinder *finder;
+    GapVisitor *visit;
+    void *context;
+} Tour;
 
-static void read_states(const Network *network, const Gap *gap, uint8_t *states) {
-    const Shape *shape = shape_of(gap);
-    const char *at = gap->key.data + shape_size(shape);
-    for (uint32_t t = 0; t < shape->tables; t++)
-        for (size_t i = 0; i < family_size(network, shape->nodes[t]); i++)
-            states[family_member(network, shape->nodes[t], i)] = (uint8_t)*at++;
-}
-
-static bool same_shape(const Gap *a, const Gap *b) {
-    size_t size = shape_size(shape_of(a));
-    return size == shape_size(shape_of(b)) && memcmp(a->key.data, b->key.data, size) == 0;
-}
-
-/* A variable that an intervention set to an unknown state has no table, and is taken as uniform. */
-static double log_uniform(const Network *network, const Part *part, const Tree *tree) {
-    double choices = 0;
-    for (size_t i = 0; i < part->unknown.count; i++)
-        choices += log(network_states(network, part->unknown.items[i]));
-    for (size_t i = 0; i < part->tables.count; i++)
-        if (tree->clique_of[part->tables.items[i]] != CLIQUE_NONE)
-            choices -= log(network_states(network, part->tables.items[i]));
-    return -choices;
-}
-
-/* Infers the gaps from `*next` on that have its shape, through one tree. */
-static Status infer_shape(Task *task, Inference *inference, size_t share, const Gap **next,
-                          const Gap *end) {
-    const Network *network = inference->network;
-    const Gap *first = *next, *gap = first;
-    Node *nodes = (Node *)shape_of(first)->nodes;
-    Part part = {{nodes, shape_of(first)->tables},
-                 {nodes + shape_of(first)->tables, shape_of(first)->unknown}};
-    Tree tree;
-    Beliefs beliefs;
-    uint8_t *states;
-    TRY(states_unknown(task, network, &states));
-    TRY(tree_build(task, network, &part, &tree));
-    TRY(beliefs_init(task, &beliefs, &tree, network));
-    double log_likelihood = 0;
-    double shift = inference->expected[share] ? 0 : log_uniform(network, &part, &tree);
-    for (; gap < end && same_shape(first, gap); gap++) {
-        read_states(network, gap, states);
-        TRY(beliefs_collect(task, &beliefs, states, COMBINE_SUM));
-        if (beliefs.log_total == -INFINITY)
-            return refuse_impossible_rows(task, network, states);
-        log_likelihood += (double)gap->weight * (beliefs.log_total + shift);
-        if (!inference->expected[share])
-            continue;
-        TRY(beliefs_distribute(task, &beliefs, NULL));
-        beliefs_count(&beliefs, (double)gap->weight, inference->expected[share]);
-    }
-    inference->log_likelihoods[share] += log_likelihood;
-    *next = gap;
-    return STATUS_OK;
-}
-
-static Status infer_share(Task *worker, void *context, size_t share) {
-    Inference *inference = context;
-    const Gap *gaps = inference->observations->gaps.items;
-    size_t count = inference->observations->gaps.count;
-    const Gap *end = gaps + count * (share + 1) / inference->shares;
-    for (const Gap *gap = gaps + count * share / inference->shares; gap < end;) {
+static Status visit_root(Task *worker, void *context, size_t root) {
+    const Tour *tour = context;
+    const Variable *variable = &tour->finder->view->variables[root];
+    if (!variable->missing || variable->state_count < 2)
+        return STATUS_OK;
+    Collection collection = {tour->finder, (Node)root};
+    TRY(collect_rows(worker, &collection));
+    TRY(list_rows(worker, &collection));
+    for (size_t i = 0; i < collection.groups.count; i++) {
         ArenaMark mark = arena_mark(worker->arena);
-        TRY(infer_shape(worker, inference, share, &gap, end));
+        GapGroup *group = &collection.groups.items[i];
+        const Node *members = (const Node *)collection.group_keys.keys.items[i].data;
+        TRY(task_poll(worker));
+        TRY(part_of_members(worker, tour->finder, members, group->part.unknown.count,
+                            group->gaps->rows[0], &group->part));
+        TRY(tour->visit(worker, tour->context, group));
         arena_rewind(worker->arena, mark);
     }
     return STATUS_OK;
 }
 
-Status gaps_infer(Task *task, const Network *network, const Observations *observations,
-                  double *const *expected, double *log_likelihood) {
-    *log_likelihood = 0;
-    if (!observations->gaps.count)
-        return STATUS_OK;
-    ArenaMark mark = arena_mark(task->arena);
-    size_t affordable = 2 * (size_t)NETWORK_MAX_CELLS / network_cells(network);
-    Inference inference = {network, observations, MIN(affordable, MOST_SHARES)};
-    for (size_t share = 0; expected && share < inference.shares; share++)
-        TRY(counts_new(task, network, &inference.expected[share]));
-    TRY(task_parallel(task, inference.shares, infer_share, &inference));
-    for (size_t share = 0; share < inference.shares; share++) {
-        *log_likelihood += inference.log_likelihoods[share];
-        for (Node v = 0; expected && v < network->names.count; v++)
-            for (size_t cell = 0; cell < network_table_size(network, v); cell++)
-                expected[v][cell] += inference.expected[share][v][cell];
-    }
-    arena_rewind(task->arena, mark);
-    return STATUS_OK;
+Status gaps_visit(Task *task, const GapFinder *finder, GapVisitor *visit, void *context) {
+    return task_parallel(task, finder->network->names.count, visit_root,
+                         &(Tour){finder, visit, context});
 }

@@ -37,6 +37,18 @@ Status refuse_stateless(Task *task, const char *name) {
                 "\"%s\" has no states. Declare them, or add rows that hold a value for it.", name);
 }
 
+Status refuse_impossible_rows(Task *task, const Network *network, const uint8_t *states) {
+    Text shown = {0};
+    for (Node v = 0; v < network->names.count; v++)
+        if (states[v] != VIEW_MISSING)
+            TRY(text_printf(task, &shown, "%s\"%s\" = \"%s\"", shown.count ? ", " : "",
+                            network->names.items[v], network->variables[v].states[states[v]]));
+    return FAIL(task, INVALID,
+                "The log-likelihood is minus infinity (the \"dirichlet\" method of fitting "
+                "avoids that): the network gives a probability of zero to the rows with %s.",
+                text_bytes(&shown).data);
+}
+
 Status view_with_states(Task *task, const View *view, View *stated) {
     const char **names;
     Variable *variables;

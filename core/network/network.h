@@ -78,6 +78,9 @@ Status view_with_states(Task *task, const View *view, View *stated);
 /* INVALID: a variable that is needed has no states. */
 Status refuse_stateless(Task *task, const char *name);
 
+/* INVALID, showing the known states, which have probability zero together. */
+Status refuse_impossible_rows(Task *task, const Network *network, const uint8_t *states);
+
 /* A network without tables, with its own copies of the names, states and cuts. INVALID if there is
  * no variable or one has no states. */
 Status network_begin(Task *task, Names names, const Variable *variables, Network *network);

@@ -1,8 +1,9 @@
 #include "core/network/observations.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "core/count/counter.h"
+#include "core/network/expectation.h"
 
 typedef struct {
     const Network *network;
@@ -28,30 +29,13 @@ static Status count_family(Task *worker, void *context, size_t index) {
     return STATUS_OK;
 }
 
-Status observations_count(Task *task, const Network *network, const View *view,
-                          Observations *observations) {
-    *observations = (Observations){0};
-    ALLOC(task, observations->counts, network->names.count);
+Status network_count(Task *task, const Network *network, const Counter *counter,
+                     uint64_t ***counts) {
+    ALLOC(task, *counts, network->names.count);
     for (Node v = 0; v < network->names.count; v++)
-        ALLOC_RAW(task, observations->counts[v], network_table_size(network, v));
-    ArenaMark mark = arena_mark(task->arena);
-    Counting counting = {network, .counts = observations->counts};
-    TRY(counter_new(task, view, &counting.counter));
-    TRY(task_parallel(task, network->names.count, count_family, &counting));
-    arena_rewind(task->arena, mark);
-    return STATUS_OK;
-}
-
-Status refuse_impossible_rows(Task *task, const Network *network, const uint8_t *states) {
-    Text shown = {0};
-    for (Node v = 0; v < network->names.count; v++)
-        if (states[v] != VIEW_MISSING)
-            TRY(text_printf(task, &shown, "%s\"%s\" = \"%s\"", shown.count ? ", " : "",
-                            network->names.items[v], network->variables[v].states[states[v]]));
-    return FAIL(task, INVALID,
-                "The log-likelihood is minus infinity (the \"dirichlet\" method of fitting "
-                "avoids that): the network gives a probability of zero to the rows with %s.",
-                text_bytes(&shown).data);
+        ALLOC_RAW(task, (*counts)[v], network_table_size(network, v));
+    return task_parallel(task, network->names.count, count_family,
+                         &(Counting){network, counter, *counts});
 }
 
 static Status refuse_cell(Task *task, const Network *network, Node v, size_t cell) {
@@ -65,24 +49,24 @@ static Status refuse_cell(Task *task, const Network *network, Node v, size_t cel
     return refuse_impossible_rows(task, network, states);
 }
 
-Status observations_log_likelihood(Task *task, const Network *network,
-                                   const Observations *observations, double *log_likelihood) {
-    TRY(gaps_infer(task, network, observations, NULL, log_likelihood));
+Status network_log_likelihood(Task *task, const Network *network, const View *view,
+                              double *log_likelihood, uint64_t *incomplete_rows) {
+    const Counter *counter;
+    uint64_t **counts;
+    Expectation expectation;
+    TRY(counter_new(task, view, &counter));
+    TRY(network_count(task, network, counter, &counts));
+    TRY(expectation_init(task, &expectation, network, view));
+    TRY(expectation_infer(task, &expectation, network, NULL, log_likelihood));
+    *incomplete_rows = expectation.incomplete_rows;
     for (Node v = 0; v < network->names.count; v++)
         for (size_t cell = 0; cell < network_table_size(network, v); cell++) {
-            uint64_t count = observations->counts[v][cell];
+            uint64_t count = counts[v][cell];
             double probability = network->tables[v]->probabilities[cell];
             if (count && probability == 0)
                 return refuse_cell(task, network, v, cell);
             if (count)
                 *log_likelihood += (double)count * log(probability);
         }
-    return STATUS_OK;
-}
-
-Status counts_new(Task *task, const Network *network, double ***counts) {
-    ALLOC(task, *counts, network->names.count);
-    for (Node v = 0; v < network->names.count; v++)
-        ALLOC(task, (*counts)[v], network_table_size(network, v));
     return STATUS_OK;
 }

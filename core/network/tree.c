@@ -89,8 +89,8 @@ static Status outline_clique(Task *task, const Network *network, Tree *tree, uin
     return STATUS_OK;
 }
 
-static Status outline_in_order(Task *task, const Network *network, const Part *part,
-                               const Node *order, Tree *tree) {
+Status tree_outline_in_order(Task *task, const Network *network, const Part *part,
+                             const Node *order, Tree *tree) {
     *tree = (Tree){.count = (uint32_t)part->unknown.count};
     ALLOC_RAW(task, tree->cliques, tree->count);
     ALLOC_RAW(task, tree->clique_of, network->names.count);
@@ -119,13 +119,13 @@ Status tree_outline(Task *task, const Network *network, const Part *part, Tree *
     if (network->ranks) {
         memcpy(order, part->unknown.items, count * sizeof *order);
         qsort_r(order, count, sizeof *order, compare_ranks, (void *)network->ranks);
-        TRY(outline_in_order(task, network, part, order, tree));
+        TRY(tree_outline_in_order(task, network, part, order, tree));
         if (tree->cells <= (double)count * SEARCH_CELLS)
             return STATUS_OK;
     }
     Tree searched;
     TRY(elimination_search(task, network, part, SEARCH_RUNS, order, &searched.cells));
-    TRY(outline_in_order(task, network, part, order, &searched));
+    TRY(tree_outline_in_order(task, network, part, order, &searched));
     if (!network->ranks || searched.cells < tree->cells)
         *tree = searched;
     return STATUS_OK;
@@ -195,7 +195,7 @@ static Status prepare_clique(Task *task, const Network *network, Tree *tree, uin
     return STATUS_OK;
 }
 
-Status tree_prepare(Task *task, const Network *network, Tree *tree) {
+Status tree_afford(Task *task, const Tree *tree) {
     const char *what = tree->cells < ldexp(1, CLIQUE_MAX_WIDTH)
                            ? "The junction tree for exact inference"
                            : "Even a part of the junction tree for exact inference";
@@ -203,6 +203,11 @@ Status tree_prepare(Task *task, const Network *network, Tree *tree) {
     if (tree->cells >= MOST_CELLS)
         return FAIL(task, LIMIT, "%s would take %.3g cells, and the limit is %.0f.", what,
                     tree->cells, MOST_CELLS);
+    return STATUS_OK;
+}
+
+Status tree_prepare(Task *task, const Network *network, Tree *tree) {
+    TRY(tree_afford(task, tree));
     for (uint32_t i = 0; i < tree->count; i++)
         TRY(prepare_clique(task, network, tree, i));
     return STATUS_OK;

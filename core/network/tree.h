@@ -47,8 +47,15 @@ typedef struct {
  * that would take less time than it may save. */
 Status tree_outline(Task *task, const Network *network, const Part *part, Tree *tree);
 
-/* Makes an outline ready for propagation, or refuses one that would pass the memory limit. */
+/* The outline for this order of the part's unknown variables. O(n + its cliques' widths). */
+Status tree_outline_in_order(Task *task, const Network *network, const Part *part,
+                             const Node *order, Tree *tree);
+
+/* Refuses an outline whose cells would pass the memory limit. */
+Status tree_afford(Task *task, const Tree *tree);
+
+/* Makes an outline ready for propagation, or refuses it so. */
 Status tree_prepare(Task *task, const Network *network, Tree *tree);
 
-/* Both of the above. */
+/* tree_outline, then tree_prepare. */
 Status tree_build(Task *task, const Network *network, const Part *part, Tree *tree);

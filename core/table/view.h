@@ -38,3 +38,10 @@ static inline uint64_t view_weight(const View *view, size_t row) {
 static inline bool variable_intervened(const Variable *variable, size_t row) {
     return variable->intervened && bit_get(variable->intervened, row);
 }
+
+static inline bool view_has_missing(const View *view) {
+    for (Node node = 0; node < view->names.count; node++)
+        if (view->variables[node].missing)
+            return true;
+    return false;
+}

@@ -149,17 +149,15 @@ static Status weigh_dataset(Call *call) {
     SCOPED_LEASE lease = {0};
     const StoredNetwork *stored;
     View view;
-    Observations observations;
+    uint64_t incomplete_rows;
     double total;
     TRY(network_lease(call->task, call->service, call->id, &lease, &stored));
     TRY(field_blame(call->task, view_held_out(call, &stored->network, &view), "dataset"));
-    TRY(observations_count(call->task, &stored->network, &view, &observations));
-    TRY(observations_find_gaps(call->task, &stored->network, &view, &observations));
-    TRY(observations_log_likelihood(call->task, &stored->network, &observations, &total));
+    TRY(network_log_likelihood(call->task, &stored->network, &view, &total, &incomplete_rows));
     return call_reply(call, json_pack("{so so so so}", "log_likelihood", json_double(total),
                                       "per_row", json_double(total / (double)view.total), "rows",
                                       json_count(view.total), "incomplete_rows",
-                                      json_count(observations.incomplete_rows)));
+                                      json_count(incomplete_rows)));
 }
 
 const Route network_routes[] = {

@@ -1,6 +1,6 @@
 #include "server/service/session_query.h"
 
-#include "core/network/ensemble.h"
+#include "core/decide/ensemble.h"
 #include "server/service/sessions.h"
 
 typedef struct {

@@ -1,8 +1,10 @@
 #include <math.h>
 
+#include "core/count/distinct.h"
 #include "core/graph/compare.h"
 #include "core/learn/completion.h"
-#include "core/learn/imputation.h"
+#include "core/network/fit.h"
+#include "core/network/imputation.h"
 #include "tests/support/harness.h"
 #include "tests/support/learning.h"
 #include "tests/support/tables.h"
@@ -87,20 +89,16 @@ START_TEST(heavy_rows_are_shared_out_by_what_the_rest_of_them_says) {
         ck_assert_double_eq_tol((double)counts[i], expected[i], 5e6);
 }
 
-/* Rows drawn from a network, blanked, and filled from that network are again drawn from it. At half
- * blank, many rows have more linked cells than one block holds. */
+/* Rows drawn from a network, blanked, and filled from that network are again drawn from it. */
 START_TEST(drawn_cells_keep_the_networks_tables) {
     Random random = random_new(3, 0);
     Graph truth = fixture_random_dag(12, 18, &random);
     View whole = fixture_sample(&truth, 4, 8000, &random), filled;
     View view = fixture_blank(&whole, 0.5, &random);
-    Patterns patterns;
-    const Counter *counter;
-    Imputer imputer;
-    MUST(patterns_of_view(task, &view, &patterns));
-    MUST(counter_new(task, &whole, &counter));
-    MUST(imputer_fit(task, &patterns, counter, &truth, &imputer));
-    MUST(imputer_draw(task, &imputer, &patterns, 0, &filled));
+    Network network;
+    MUST(network_fit(task, &whole, &truth, (FitSpec){1}, &network, &(FitReport){0}));
+    MUST(view_distinct(task, &view, &view));
+    MUST(network_impute(task, &network, &view, 0, &filled));
     for (Node u = 0; u < 12; u++)
         for (Node v = 0; v < u; v++) {
             const Node pair[] = {u, v};
@@ -146,7 +144,32 @@ START_TEST(a_half_blank_link_of_a_chain_brings_no_false_edge) {
     }
 }
 
+/* Cells drawn without edges would drown the 1,000 that are there. */
+START_TEST(a_nearly_empty_hub_keeps_its_edges) {
+    Random random = random_new(6, 0);
+    Graph truth = fixture_graph(6, "A>B A>C A>D A>E A>F");
+    View view = fixture_sample(&truth, 3, 20000, &random),
+         blanked = fixture_blank(&view, 0.95, &random);
+    Variable variables[6];
+    view.variables = memcpy(variables, view.variables, sizeof variables);
+    variables[0] = blanked.variables[0];
+    LearnResult result = learned(algorithm_named("auto"), &view, NULL);
+    ck_assert_uint_eq(errors(&result, &truth), 0);
+}
+
+/* A is mostly blank where B is 1. Its share of 1s is a half, and 0.28 in the rows that hold it. */
+START_TEST(rounds_go_on_until_the_tables_settle) {
+    static const uint64_t weights[] = {450000, 50000, 15000, 135000, 350000};
+    View view = FIXTURE_VIEW("0101?", "00111");
+    view.weights = weights;
+    view.total = 1000000;
+    View result = completed(task, &view, 0);
+    ck_assert_double_eq_tol((double)naive_table(&result, (Node[]){0}, 1, NULL)[1], 500000, 2000);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_nearly_empty_hub_keeps_its_edges);
+    tcase_add_test(tests, rounds_go_on_until_the_tables_settle);
     tcase_add_test(tests, only_the_seed_changes_the_rows);
     tcase_add_test(tests, weights_equal_repeats);
     tcase_add_test(tests, filled_cells_stay_and_empty_rows_and_columns_say_nothing);

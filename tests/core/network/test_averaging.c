@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "core/network/ensemble.h"
+#include "core/decide/ensemble.h"
 #include "core/network/fit.h"
 #include "tests/support/harness.h"
 #include "tests/support/networks.h"

@@ -2,6 +2,7 @@
 
 #include "core/count/cpu.h"
 #include "core/format/network_sample.h"
+#include "core/network/expectation.h"
 #include "core/network/fit.h"
 #include "core/network/observations.h"
 #include "tests/support/harness.h"
@@ -137,10 +138,8 @@ START_TEST(the_order_of_rows_and_the_threads_change_no_bit) {
 }
 
 static Status weigh(const Network *network, const View *view, double *log_likelihood) {
-    Observations observations;
-    TRY(observations_count(task, network, view, &observations));
-    TRY(observations_find_gaps(task, network, view, &observations));
-    return observations_log_likelihood(task, network, &observations, log_likelihood);
+    uint64_t incomplete_rows;
+    return network_log_likelihood(task, network, view, log_likelihood, &incomplete_rows);
 }
 
 START_TEST(the_log_likelihood_sums_missing_cells_out) {

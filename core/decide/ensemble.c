@@ -1,4 +1,4 @@
-#include "core/network/ensemble.h"
+#include "core/decide/ensemble.h"
 
 #include "core/network/fit.h"
 
