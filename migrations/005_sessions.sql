@@ -67,7 +67,7 @@ CREATE TABLE session_reports (
     withdrawn_by TEXT,
     withdrawn INTEGER,
     PRIMARY KEY (session, number)
-) STRICT;
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE session_renewals (
     session INTEGER NOT NULL REFERENCES resources ON DELETE CASCADE,

@@ -71,6 +71,8 @@ programs = [
   'core/table/test_storage.c',
   'core/table/test_table.c',
   'core/table/test_values.c',
+
+  'server/test_json_text.c',
 ]
 foreach source : programs
   name = import('fs').stem(source)
@@ -78,7 +80,7 @@ foreach source : programs
     name,
     source,
     link_with: support,
-    dependencies: [core, check],
+    dependencies: [source.startswith('server/') ? server : core, check],
     c_args: '-Wno-psabi', # SIMDe passes wide vectors by value
     override_options: quickly,
   )

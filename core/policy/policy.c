@@ -8,7 +8,8 @@
 #include "core/policy/solve.h"
 #include "core/policy/worth.h"
 
-/* The opening's cost is the promise for the whole session, and no answer waits behind it. */
+/* The opening's cost is the promise for the whole session, so it may take longer to reach its
+ * margin. */
 #define OPENING_EFFORT 10.0
 
 /* All such candidates together move no cost by more than 1e-11. */

@@ -244,10 +244,10 @@ static uint32_t next_paths(const Sampler *sampler, const Plan *plan, double riva
     double paths = sampler->paths, excess = plan->margin / fmin(usual, fmax(lead, usual / 4));
     if (sampler->work >= budget || (paths >= TRUSTED_PATHS && !(excess > 1)))
         return 0;
-    double wanted = paths < TRUSTED_PATHS ? TRUSTED_PATHS : paths * fmax(excess * excess, 2);
+    double wanted = fmax(paths * fmax(1.3 * excess * excess, 2), TRUSTED_PATHS);
     double affordable = paths * (double)(budget - sampler->work) / (double)sampler->round_work;
-    /* A round is thrown away by the next, so one that takes a third of the budget takes it all. */
-    double next = fmin(3 * wanted > affordable ? affordable : wanted, MOST_PATHS);
+    /* A round is thrown away by the next, so one that takes half of the budget takes it all. */
+    double next = fmin(2 * wanted > affordable ? affordable : wanted, MOST_PATHS);
     return next > 1.3 * paths ? (uint32_t)next : 0;
 }
 

@@ -140,8 +140,10 @@ static Status put_decision(const Printer *printer) {
     TRY(put(printer, ",\"decision\":"));
     TRY(put_bytes(printer, text_bytes(&printer->printed->decision)));
     TRY(put_number(printer, ",\"expected_loss\":", decision->expected_loss));
-    for (uint32_t i = 0; i < decision->tied_count; i++)
-        TRY(PUT_FORMAT(printer, i ? ",%u" : ",\"tied\":[%u", decision->tied[i]));
+    for (uint32_t i = 0; i < decision->tied_count; i++) {
+        TRY(put(printer, i ? "," : ",\"tied\":["));
+        TRY(json_text_count(printer->home, &printer->printed->state, decision->tied[i]));
+    }
     return put(printer, "]}");
 }
 
