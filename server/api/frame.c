@@ -71,6 +71,11 @@ Status frame_run(Frame *frame) {
         json_scope_open(&frame->json);
         frame->call = call;
         frame->origin = origin;
+        /* Each thread has memory of its own, and a refusal must not depend on their number. */
+        if (account_never_fits(&frame->account) && task_threads(&frame->task) > 1) {
+            frame->task.team = call.service->soloist;
+            frame->account.refused = 0;
+        }
         TRY(account_await_room(&frame->task, &frame->account));
     }
 }

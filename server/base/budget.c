@@ -69,7 +69,7 @@ void account_close(Account *account) {
 
 Status account_explain(Task *task, const Account *account) {
     size_t limit = account->budget->limit;
-    if (account->refused > limit)
+    if (account_never_fits(account))
         return FAIL(task, LIMIT,
                     "The work needs more than the memory limit of %zu MiB. Ask for less, or raise "
                     "--memory.",
@@ -81,7 +81,7 @@ Status account_explain(Task *task, const Account *account) {
 
 Status account_await_room(Task *task, Account *account) {
     Budget *budget = account->budget;
-    if (account->refused > budget->limit)
+    if (account_never_fits(account))
         return account_explain(task, account);
     /* The work had not finished growing. With this much more, it starts again only a few times. */
     size_t debt = MIN(2 * account->refused, (account->refused + budget->limit + 1) / 2);

@@ -35,6 +35,10 @@ void account_open(Account *account, Budget *budget, bool (*insists)(const void *
                   const void *context);
 void account_close(Account *account);
 
+static inline bool account_never_fits(const Account *account) {
+    return account->refused > account->budget->limit;
+}
+
 /* Why it was refused: STATUS_LIMIT if the work can never fit, else STATUS_BUSY. */
 Status account_explain(Task *task, const Account *account);
 

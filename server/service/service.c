@@ -17,6 +17,7 @@ static Status start(Task *task, Service *service, const char *path, unsigned thr
     TRY(store_open(task, path, &service->store));
     NEED(task, service->cache = cache_new(service, task->memory_limit));
     NEED(task, service->team = team_new(threads, thread_yield_priority));
+    NEED(task, service->soloist = team_new(1, NULL));
     NEED(task, service->jobs = jobs_new(service, threads < 2 ? 2 : threads));
     NEED(task, service->background = pool_new((PoolOptions){1, SIZE_MAX, .yields = true}));
     return STATUS_OK;
@@ -46,6 +47,7 @@ void service_free(Service *service) {
     jobs_free(service->jobs);
     cache_free(service->cache);
     team_free(service->team);
+    team_free(service->soloist);
     store_close(service->store);
     free(service);
 }

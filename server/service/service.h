@@ -13,8 +13,8 @@ struct Service {
     Store *store;
     Cache *cache;
     Jobs *jobs;
-    Team *team;
-    Task model; /* the settings that every task starts from */
+    Team *team, *soloist; /* all threads, and the caller alone */
+    Task model;           /* the settings that every task starts from */
     Budget budget;
     Pool *background;
     Control stopping; /* of background work */

@@ -102,3 +102,14 @@ def test_large_calls_take_turns_under_a_cap_that_they_would_pass_together(start)
     assert [api.await_job(job)["result"]["dag"] for job in jobs] == [right] * 2
     assert SANITIZED or daemon.memory("VmHWM") < 56 * MIB
     wait_until(lambda: metric(api, "pogd_working_bytes") == 0)
+
+
+def test_work_that_fits_on_one_thread_is_not_refused_on_many(start):
+    table = random_network(300, 1).sample(20, 1).csv()
+    learning = {"dataset": "d", "algorithm": "hc", "bootstrap": 16}
+    edges = []
+    for flags in ["--threads", "1"], ["--threads", "16", "--memory", "32"]:
+        api = start(*flags).api
+        api.post("/v1/datasets?id=d", table)
+        edges.append(api.post("/v1/learn", learning)["edges"])
+    assert edges[0] == edges[1]
