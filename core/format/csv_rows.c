@@ -2,35 +2,27 @@
 
 #include <sys/param.h>
 
+#include "core/format/csv_import.h"
 #include "core/format/csv_strays.h"
 #include "core/table/spelling.h"
 
-#define NO_COLUMN UINT32_MAX
+enum {
+    ROWS_BEFORE_THREADS = 4096
+};
 
+/* What the user should hear of. */
 typedef struct {
-    CsvReader reader;
-    const CsvShape *shape;
-    Upload *upload;
-    LIST(uint32_t) columns; /* by field; a field without a name has none */
-    size_t header_width;
-    size_t least, most;     /* fields in a row */
     size_t blank_lines;     /* that could have been meant as rows */
     size_t swallowing_line; /* of the first row whose quotes seem to hold other rows, or 0 */
-    bool marked;            /* the last row so far has "" for its first or second cell */
-} Import;
-
-static Status at_line(Task *task, const CsvReader *reader, Status status) {
-    if (status != STATUS_OK)
-        error_prefix(task->error, "Line %zu: ", reader->line);
-    return status;
-}
+} Oddities;
 
 static bool is_mark(Bytes field) {
     return field.size == 2 && field.data[0] == '"' && field.data[1] == '"';
 }
 
 /* A lone "" is how pandas and the export mark a row whose values are all missing. */
-static bool is_blank(const CsvReader *reader) {
+bool import_is_blank(const Import *import) {
+    const CsvReader *reader = &import->reader;
     const Bytes *fields = reader->fields.items;
     if (fields[0].size && (int8_t)*fields[0].data > '"')
         return false;
@@ -38,71 +30,6 @@ static bool is_blank(const CsvReader *reader) {
         if (!csv_field_is_blank(fields[i]))
             return false;
     return !is_mark(fields[0]) || (reader->fields.count > 1 && fields[1].size);
-}
-
-static Status add_name(Task *task, Import *import, Bytes name) {
-    uint32_t column = NO_COLUMN;
-    bool is_new = true;
-    if (name.size || (import->columns.count == 0 && import->shape->index))
-        TRY(upload_column(task, import->upload, name, &column, &is_new));
-    if (!is_new)
-        return FAIL(task, INVALID,
-                    "The header has the duplicate column name \"%.*s\". Give each column a name of "
-                    "its own, in a first line above the rows.",
-                    SHOWN(name));
-    PUSH(task, &import->columns, column);
-    if (column != NO_COLUMN)
-        import->least = import->columns.count;
-    return STATUS_OK;
-}
-
-static Status read_names(Task *task, Import *import) {
-    CsvReader *reader = &import->reader;
-    if (import->shape->row_names)
-        TRY(add_name(task, import, bytes_of("")));
-    for (size_t i = 0; i < reader->fields.count; i++) {
-        Bytes name;
-        TRY(csv_value(task, reader, reader->fields.items[i], &name));
-        TRY(add_name(task, import, name));
-    }
-    const Interner *names = &import->upload->names;
-    if (!names->keys.count || names->keys.items[names->keys.count - 1].size == 0)
-        return FAIL(task, INVALID, "The header names no column.");
-    import->header_width = import->columns.count;
-    while (import->columns.count < import->shape->width)
-        PUSH(task, &import->columns, NO_COLUMN);
-    import->most = import->columns.count;
-    return STATUS_OK;
-}
-
-static Status refuse_one_line(Task *task) {
-    return FAIL(task, INVALID,
-                "The CSV has only one line, but needs a header and rows. With curl, send a file by "
-                "--data-binary @FILE, since -d strips line ends. To start without rows, send JSON "
-                "with \"variables\".");
-}
-
-static Status read_header(Task *task, Import *import) {
-    CsvReader *reader = &import->reader;
-    size_t titles = 0;
-    for (;;) {
-        TRY(csv_next(task, reader));
-        if (!reader->fields.count)
-            return FAIL(task, INVALID,
-                        "The body is empty, or ends before its header. Send a CSV or JSON; with "
-                        "curl, by --data-binary @FILE.");
-        if (reader->line >= import->shape->header_line && !is_blank(reader))
-            break;
-        titles += !is_blank(reader);
-    }
-    if (window_rest(&reader->window).size == 0 && reader->line == 1)
-        return refuse_one_line(task);
-    if (titles)
-        TRY(notes_add(task, &import->upload->notes,
-                      "The header is on line %zu. The text above it was skipped as a title; "
-                      "?header= names another line.",
-                      reader->line));
-    return at_line(task, reader, read_names(task, import));
 }
 
 static Status refuse_ragged(Task *task, const Import *import) {
@@ -169,6 +96,13 @@ static Status read_row(Task *task, Import *import) {
     return STATUS_OK;
 }
 
+Status import_row(Task *task, Import *import) {
+    Status status = read_row(task, import);
+    if (status != STATUS_OK)
+        error_prefix(task->error, "Line %zu: ", import->reader.line);
+    return status;
+}
+
 /* The dashes that sqlcmd, sqlite3 and Markdown put under the names. */
 static bool is_rule(const CsvReader *reader) {
     size_t longest = 0;
@@ -191,22 +125,24 @@ static bool swallows_rows(const CsvReader *reader) {
     return separators && separators == breaks * (reader->fields.count - 1);
 }
 
-static Status read_body(Task *task, Import *import) {
+static Status read_body(Task *task, Import *import, Oddities *oddities) {
     CsvReader *reader = &import->reader;
     size_t empty = 0; /* lines since the last row: in a table of one column, they may be cells */
     for (;;) {
         TRY(csv_next(task, reader));
         if (!reader->fields.count)
             return STATUS_OK;
-        if (is_blank(reader)) {
-            import->blank_lines += reader->fields.count > 1;
+        if (import_is_blank(import)) {
+            oddities->blank_lines += reader->fields.count > 1;
             empty += import->most == 1;
         } else if (import->upload->sheet.rows || !is_rule(reader)) {
-            TRY(at_line(task, reader, read_row(task, import)));
-            import->blank_lines += empty;
+            TRY(import_row(task, import));
+            oddities->blank_lines += empty;
             empty = 0;
-            if (!import->swallowing_line && swallows_rows(reader))
-                import->swallowing_line = reader->line;
+            if (!oddities->swallowing_line && swallows_rows(reader))
+                oddities->swallowing_line = reader->line;
+            if (import->upload->sheet.rows == ROWS_BEFORE_THREADS)
+                TRY(import_blocks(task, import));
         }
     }
 }
@@ -216,16 +152,17 @@ Status csv_read_rows(Task *task, Window *window, CsvShape *shape, bool keep_last
     Import import = {{*window, shape->separator}, shape, upload};
     upload->places.unit = "Line";
     upload->has_header = true;
-    TRY(read_header(task, &import));
-    TRY(read_body(task, &import));
-    if (import.blank_lines)
+    Oddities oddities = {0};
+    TRY(import_header(task, &import));
+    TRY(read_body(task, &import, &oddities));
+    if (oddities.blank_lines)
         TRY(notes_add(task, &upload->notes, "Rows with no value at all were skipped: %zu.",
-                      import.blank_lines));
-    if (import.swallowing_line)
+                      oddities.blank_lines));
+    if (oddities.swallowing_line)
         TRY(notes_add(
             task, &upload->notes,
             "A quoted value that opens on line %zu spans lines that look like rows of "
             "their own. If the quote is a stray one, remove it and upload the file again.",
-            import.swallowing_line));
+            oddities.swallowing_line));
     return csv_strays_check(task, upload, keep_last, import.marked);
 }

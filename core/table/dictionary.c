@@ -6,11 +6,11 @@
 
 enum {
     UNINDEXED = 8, /* so few are compared one by one, and a single row needs no index */
-    /* One spelling in 32, by its hash, is always looked up. That tells whether the rest should be:
+    /* One spelling in 128, by its hash, is always looked up. That tells whether the rest should be:
      * while 15 in 16 of those are found. */
-    SAMPLE_SHIFT = 27,
+    SAMPLE_SHIFT = 25,
     MISS_COST = 15,
-    MOST_CREDIT = 128,
+    MOST_CREDIT = 64,
 };
 
 static Status append(Task *task, Dictionary *dictionary, Bytes text, uint32_t *code) {

@@ -10,6 +10,7 @@ enum {
     ROWS_BEFORE_REMEMBERING = 32,
     RECENT_PER_COLUMN = 128,
     MAX_RECENT = 1 << 18,
+    CHARGE_STEP = 1 << 20,
 };
 
 Status notes_add(Task *task, Notes *notes, const char *format, ...) {
@@ -63,6 +64,14 @@ static Status start_remembering(Task *task, Upload *upload) {
     return STATUS_OK;
 }
 
+static Status charge(Task *task, Upload *upload) {
+    const Sheet *sheet = &upload->sheet;
+    size_t bytes = sheet->spelling_bytes + sheet->rows * sheet->columns.count;
+    for (; upload->charged + CHARGE_STEP <= bytes; upload->charged += CHARGE_STEP)
+        NEED(task, arena_meter_charge(CHARGE_STEP));
+    return STATUS_OK;
+}
+
 Status upload_begin_row(Task *task, Upload *upload, size_t place) {
     size_t row = upload->sheet.rows;
     size_t count = upload->places.list.count;
@@ -71,6 +80,7 @@ Status upload_begin_row(Task *task, Upload *upload, size_t place) {
         PUSH(task, &upload->places.list, (Place){row, place});
     if (row == ROWS_BEFORE_REMEMBERING)
         TRY(start_remembering(task, upload));
+    TRY(charge(task, upload));
     return sheet_reserve(task, &upload->sheet, 1);
 }
 

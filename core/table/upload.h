@@ -46,6 +46,7 @@ typedef struct {
     Notes notes;
     bool has_header; /* so a column that it lacks was forgotten, and is not just empty */
     Recent recent;
+    size_t charged; /* of the sheet's bytes, to the meter of the thread that reads */
 } Upload;
 
 void upload_free(Upload *upload);

@@ -3,7 +3,7 @@
 #include "core/format/charset.h"
 #include "core/format/csv_rows.h"
 #include "core/format/foreign.h"
-#include "server/api/rows_json.h"
+#include "server/api/dataset_json.h"
 
 Status call_choice_parameter(Call *call, const char *name, Words words, unsigned *choice) {
     const char *text = call_parameter(call, name);
@@ -89,8 +89,9 @@ Status delivery_read(Call *call, Dialect inherited, json_t **variables, Delivery
     TRY(foreign_file_refuse(call->task, window_rest(&window)));
     if (is_json(call, &window)) {
         options.shape.separator = 0;
-        TRY(variables ? rows_read_json_dataset(call, &window, &delivery->upload, variables)
-                      : rows_read_json(call, &window, &delivery->upload));
+        RowsJson rows;
+        TRY(rows_json_open(call->task, &window, &delivery->upload, &rows));
+        TRY(variables ? dataset_json_read(call, &rows, variables) : rows_json_all(&rows));
     } else {
         TRY(csv_read_rows(call->task, &window, &options.shape, options.keeps_last_row,
                           &delivery->upload));
