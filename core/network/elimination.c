@@ -11,7 +11,11 @@ enum {
     MOST_WORK = 1 << 26, /* in pairs of neighbours looked at, each about as dear as a cell */
     RESCORE_WORK = 32,
     COMPILED_RUNS = 4,
+    COMPILE_WORK = 4000, /* for each variable */
 };
+
+/* No further try would bring such a tree within any memory. */
+static const double HOPELESS_CELLS = 0x1p44;
 
 typedef enum {
     RULE_WEIGHTED_FILL,
@@ -183,21 +187,21 @@ static Status search_init(Task *task, Search *search, const Network *network, co
     return STATUS_OK;
 }
 
-Status elimination_search(Task *task, const Network *network, const Part *part, double runs,
-                          Node *order, double *tree_cells) {
+static Status search_orders(Task *task, const Network *network, const Part *part, double runs,
+                            double most_work, Node *order, double *tree_cells) {
     ArenaMark mark = arena_mark(task->arena);
     Search search;
     uint32_t *tried;
     TRY(search_init(task, &search, network, part));
     ALLOC_RAW(task, tried, search.count);
-    double best = ldexp(1, CLIQUE_MAX_WIDTH), cells;
+    double best = HOPELESS_CELLS, cells;
     for (uint32_t number = 0; number < MOST_TRIES; number++) {
         try_begin(&search, number);
         TRY(try_order(task, &search, best, tried, &cells));
         for (uint32_t i = 0; (number == 0 || cells < best) && i < search.count; i++)
             order[i] = part->unknown.items[tried[i]];
         best = fmin(best, cells);
-        if (search.work >= fmin(best * runs, MOST_WORK))
+        if (best == HOPELESS_CELLS || search.work >= fmin(best * runs, most_work))
             break;
     }
     *tree_cells = best;
@@ -205,6 +209,13 @@ Status elimination_search(Task *task, const Network *network, const Part *part, 
     return STATUS_OK;
 }
 
+Status elimination_search(Task *task, const Network *network, const Part *part, double runs,
+                          Node *order, double *tree_cells) {
+    return search_orders(task, network, part, runs, MOST_WORK, order, tree_cells);
+}
+
+/* A query that needs a large tree searches for its own, so this search is kept about as short as
+ * reading the network. */
 Status network_compile(Task *task, Network *network) {
     uint32_t *ranks;
     ALLOC(task, ranks, network->names.count);
@@ -216,7 +227,9 @@ Status network_compile(Task *task, Network *network) {
     TRY(network_all_variables(task, network, &all));
     TRY(part_find(task, network, (Evidence){states}, &all, &whole));
     Node *order = all.items;
-    TRY(elimination_search(task, network, &whole, COMPILED_RUNS, order, &network->tree_cells));
+    double most_work = COMPILE_WORK * (double)all.count;
+    TRY(search_orders(task, network, &whole, COMPILED_RUNS, most_work, order,
+                      &network->tree_cells));
     for (uint32_t i = 0; i < whole.unknown.count; i++)
         ranks[order[i]] = i;
     network->ranks = ranks;
