@@ -8,6 +8,7 @@
 #include "core/decide/recipe.h"
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
+#include "core/learn/auto.h"
 #include "core/learn/completion.h"
 #include "core/learn/learn.h"
 #include "core/learn/ranking.h"
@@ -29,13 +30,33 @@ typedef struct {
     Objective objective;
 } Setting;
 
-/* An edge at a variable with one state changes no score, and would only crowd out real rivals. */
-static Status ban_idle_edges(Task *task, const View *view, Knowledge *knowledge) {
-    NodeSet idle = {0};
+/* Edges at a constant would crowd out real rivals. Fewer than two rows do not show one. */
+static Status list_idle(Task *task, const View *view, NodeSet *idle) {
+    if (view->total >= 2)
+        return learn_constants(task, view, idle);
     for (Node node = 0; node < view->names.count; node++)
         if (view->variables[node].state_count < 2)
-            PUSH(task, &idle, node);
-    return knowledge_isolate(task, knowledge, &idle);
+            PUSH(task, idle, node);
+    return STATUS_OK;
+}
+
+static void allow_if_favoured(const CandidateRecipe *recipe, Node parent, Node child,
+                              Knowledge *isolated) {
+    if (recipe->bonus[(size_t)child * recipe->view->names.count + parent] > 0 &&
+        knowledge_allows(recipe->knowledge, parent, child))
+        bit_put((uint64_t *)isolated->banned + child * isolated->words, parent, false);
+}
+
+static Status ban_idle_edges(Task *task, const CandidateRecipe *recipe, Knowledge *knowledge) {
+    NodeSet idle = {0};
+    TRY(list_idle(task, recipe->view, &idle));
+    TRY(knowledge_isolate(task, knowledge, &idle));
+    for (size_t i = 0; recipe->bonus && i < idle.count; i++)
+        for (Node other = 0; other < recipe->view->names.count; other++) {
+            allow_if_favoured(recipe, idle.items[i], other, knowledge);
+            allow_if_favoured(recipe, other, idle.items[i], knowledge);
+        }
+    return STATUS_OK;
 }
 
 static Status convert_bonuses(Task *task, const CandidateRecipe *recipe, const Score **result) {
@@ -43,10 +64,9 @@ static Status convert_bonuses(Task *task, const CandidateRecipe *recipe, const S
     double decisive = 1000 + 20 * (double)recipe->view->total; /* beyond what rows can say */
     Score *bonuses;
     ALLOC_RAW(task, bonuses, size);
-    /* One unit off each edge settles exact ties, as on no rows, for the sparser graph. */
     for (size_t i = 0; i < size; i++) {
-        double bonus = recipe->bonus ? fmin(fmax(recipe->bonus[i], -decisive), decisive) : 0;
-        bonuses[i] = (bonus == 0 ? 0 : score_from_double(bonus)) - 1;
+        double bonus = fmin(fmax(recipe->bonus[i], -decisive), decisive);
+        bonuses[i] = bonus == 0 ? 0 : score_from_double(bonus);
     }
     *result = bonuses;
     return STATUS_OK;
@@ -58,8 +78,10 @@ static Status setting_open(Task *task, const CandidateRecipe *recipe, Setting *s
     View complete;
     TRY(view_complete(task, recipe->view, recipe->seed, &complete));
     TRY(view_merge_repeats(task, &complete, &setting->view));
-    TRY(ban_idle_edges(task, &setting->view, &setting->knowledge));
-    TRY(convert_bonuses(task, recipe, &setting->objective.bonuses));
+    TRY(ban_idle_edges(task, recipe, &setting->knowledge));
+    if (recipe->bonus)
+        TRY(convert_bonuses(task, recipe, &setting->objective.bonuses));
+    setting->objective.toll = 1; /* settles exact ties, as on no rows, for the sparser graph */
     return scorer_new(task, &setting->view, (ScoreSpec){&score_bdeu, recipe->ess},
                       &setting->objective.scorer);
 }
@@ -75,14 +97,9 @@ static bool is_small(const View *view) {
 }
 
 static Status find_optima(Task *task, const Setting *setting, OrderSearch search, Optima *optima) {
-    LearnProblem rough = {&setting->view, &setting->knowledge, .seed = search.seed};
-    Task early = *task;
-    early.quiet = true;
-    TRY(learn_sketch(&early, &rough));
-    search.start = rough.start;
     if (districts_suit(&setting->view))
         search.effort *= WIDE_EFFORT;
-    return order_search_pruned(task, &setting->objective, search, optima);
+    return auto_optima(task, &setting->objective, search, optima);
 }
 
 static Status rank(Task *task, const CandidateRecipe *recipe, const Setting *setting,

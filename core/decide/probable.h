@@ -21,8 +21,9 @@ typedef struct {
 
 /* Takes classes, as far as the knowledge admits them, in order of their best members until it has
  * `count` DAGs or there are no more. The order is exact on a dozen variables or so. On more it is
- * that of a search around several optima. A class that does not fit is sampled. A variable with
- * fewer than two states gets only the edges that are required. The same on any threads. */
+ * that of a search around several optima. A class that does not fit is sampled. A variable that is
+ * constant in the rows gets only edges that are required or have a bonus. The same on any threads.
+ */
 Status probable_candidates(Task *task, const CandidateRecipe *recipe, CandidateSet *set);
 
 /* The best single DAG that a short search finds, whatever the recipe's `count`. */

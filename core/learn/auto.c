@@ -1,90 +1,159 @@
 /* Most of an order search's work goes into families that it gives up again. So the rough shape is
- * found cheaply first, by GES and on a sample of the rows, and each stage starts from the last. */
+ * found cheaply first, by GES, on samples of the rows and among likely parents, and each stage
+ * starts from the last. */
+#include "core/learn/auto.h"
+
+#include <math.h>
 #include <sys/param.h>
 
+#include "core/count/distinct.h"
 #include "core/learn/learn.h"
-#include "core/learn/order_search.h"
-#include "core/learn/patterns.h"
 
 enum {
     SHORT_TABLE_ROWS = 2500,
     SAMPLE_ROWS = 1 << 14,
-    SAMPLED_FROM = 1 << 16,
+    SAMPLED_FROM = 4 * SAMPLE_ROWS,
     SKETCH_MOST_PARENTS = 5,
-    CONDENSED_FROM_COPIES = 16, /* from here, weights are counted faster than copies */
+    SKETCH_VARIABLES = 256,
+    /* Further rows make real families a few times dearer. Weights that count no real cases make
+     * them grow without end, and each then takes a pass over all the rows. */
+    GROWTH_AFTER_SAMPLE = 300,
 };
 
-/* The adaptive score is several times dearer than the others, and has fewer local optima. So
- * has a short table, whose families are small. */
-static const double ADAPTIVE_EFFORT = 0.25, SHORT_TABLE_EFFORT = 0.5, AFTER_SAMPLE_EFFORT = 0.25;
+/* A score that is no sum of terms, like the adaptive one, is several times dearer than the others,
+ * and has fewer local optima. So has a short table, whose families are small. */
+static const double DEAR_SCORE_EFFORT = 0.25, SHORT_TABLE_EFFORT = 0.5;
 
-/* The restarts of GES use one thread only, so they are few, and only make up for the adaptive
- * score's fewer shakes. */
+/* The restarts of GES only make up for a dear score's fewer shakes. Each passes over all variables,
+ * so there are fewer past SKETCH_VARIABLES. */
 static const double SKETCH_EFFORT = 0.25;
 
-static double usual_effort(const LearnProblem *problem) {
-    if (problem->score.rule == &score_adaptive)
-        return ADAPTIVE_EFFORT;
-    return problem->view->total < SHORT_TABLE_ROWS ? SHORT_TABLE_EFFORT : 1;
+/* In nats for each variable: more than parents outside the districts gain by chance. */
+static const double CHANCE_GAIN = 0.25;
+
+static bool is_dear(const Objective *objective) {
+    return !scorer_spec(objective->scorer).rule->form;
 }
 
-static Status search_orders(Task *task, const LearnProblem *problem, double lookahead, Graph *dag) {
-    SCOPED_ARENA arena = {0};
-    Task own = task_using(task, &arena);
-    Objective objective = {.knowledge = problem->knowledge};
-    double effort = problem->effort * usual_effort(problem);
-    OrderSearch settings = {problem->seed, effort, lookahead, problem->start};
-    Optima optima;
-    TRY(scorer_new(&own, problem->view, problem->score, &objective.scorer));
-    Status status = order_search_pruned(&own, &objective, settings, &optima);
-    scorer_free(objective.scorer);
-    return status == STATUS_OK ? graph_copy(task, &optima.items[0].dag, dag) : status;
-}
-
-/* Small families keep GES quick on any table. */
-Status learn_sketch(Task *task, LearnProblem *problem) {
-    Knowledge knowledge = *problem->knowledge;
+/* A rough start from GES, or none if GES refuses. Small families keep it quick on any table. */
+static Status sketch(Task *task, const Objective *objective, OrderSearch *settings) {
+    const View *view = objective_view(objective);
+    Knowledge knowledge = *objective->knowledge;
     uint32_t most = SKETCH_MOST_PARENTS;
     for (Node node = 0; node < knowledge.required.names.count; node++)
-        if (knowledge.required.parents[node].count > most)
-            most = (uint32_t)knowledge.required.parents[node].count;
+        most = MAX(most, (uint32_t)knowledge.required.parents[node].count);
     knowledge.max_parents = MIN(knowledge.max_parents, most);
-    LearnProblem rough = {problem->view,
+    double narrowness = fmin(1, (double)SKETCH_VARIABLES / view->names.count);
+    LearnProblem rough = {view,
                           &knowledge,
                           {&score_bic},
-                          .seed = problem->seed,
-                          .effort = problem->score.rule == &score_adaptive ? SKETCH_EFFORT : 0};
-    LearnResult *result;
-    ALLOC(task, result, 1);
-    Status status = learn_ges(task, &rough, result);
-    problem->start = status == STATUS_OK ? &result->dag : NULL;
-    return status == STATUS_LIMIT ? STATUS_OK : status;
+                          .seed = settings->seed,
+                          .effort =
+                              is_dear(objective) ? SKETCH_EFFORT * narrowness * narrowness : 0};
+    SCOPED_ARENA arena = {0};
+    Task own = task_using(task, &arena);
+    own.quiet = true;
+    LearnResult result = {0};
+    Status status = learn_ges(&own, &rough, &result);
+    if (status != STATUS_OK)
+        return status == STATUS_LIMIT ? STATUS_OK : status;
+    Graph *start;
+    ALLOC(task, start, 1);
+    settings->start = start;
+    return graph_copy(task, &result.dag, start);
+}
+
+static Status search_districts(Task *task, const Objective *objective, OrderSearch settings,
+                               Optima *optima) {
+    const Knowledge *knowledge = objective->knowledge;
+    Districts *districts = NULL;
+    Status status =
+        districts_new(task, objective->scorer, knowledge,
+                      settings.start ? settings.start : &knowledge->required, &districts);
+    settings.districts = districts;
+    if (status == STATUS_OK)
+        status = order_search(task, objective, settings, optima);
+    districts_free(districts);
+    return status;
+}
+
+/* On a wide table it shakes within districts, and then lets each family choose among all variables.
+ * Only if that shows the districts to have been too narrow does every node seek a new place too. */
+static Status search(Task *task, const Objective *objective, OrderSearch settings, Optima *optima) {
+    const View *view = objective_view(objective);
+    if (!districts_suit(view))
+        return order_search(task, objective, settings, optima);
+    settings.alone = false; /* a district's rows are counted by one thread */
+    TRY(search_districts(task, objective, settings, optima));
+    Task quiet = *task;
+    quiet.quiet = true;
+    ScoredDag best = optima->items[0];
+    OrderSearch last = {settings.seed, .start = &best.dag, .keep = settings.keep, .polishes = true,
+                        .growth = settings.growth};
+    TRY(order_search(&quiet, objective, last, optima));
+    if (score_to_double(optima->items[0].score - best.score) < CHANCE_GAIN * view->names.count)
+        return STATUS_OK;
+    best = optima->items[0];
+    last.polishes = false;
+    return order_search(&quiet, objective, last, optima);
+}
+
+static Status search_afresh(Task *task, const Objective *objective, OrderSearch settings,
+                            Optima *optima) {
+    TRY(sketch(task, objective, &settings));
+    return search(task, objective, settings, optima);
+}
+
+/* The same sample whatever the order of the rows, and whether they are repeated or weighted. */
+static Status search_sample(Task *task, const Objective *objective, OrderSearch settings,
+                            Graph *best) {
+    SCOPED_ARENA arena = {0};
+    Task own = task_using(task, &arena);
+    own.quiet = true;
+    View distinct, sample;
+    Objective thin = *objective;
+    Optima optima;
+    TRY(view_distinct(&own, objective_view(objective), &distinct));
+    TRY(view_thin(&own, &distinct, SAMPLE_ROWS, &sample));
+    TRY(scorer_new(&own, &sample, scorer_spec(objective->scorer), &thin.scorer));
+    Status status = search_afresh(&own, &thin, settings, &optima);
+    scorer_free(thin.scorer);
+    return status == STATUS_OK ? graph_copy(task, &optima.items[0].dag, best) : status;
+}
+
+Status auto_optima(Task *task, const Objective *objective, OrderSearch settings, Optima *optima) {
+    uint64_t rows = objective_view(objective)->total;
+    if (settings.start)
+        return search(task, objective, settings, optima);
+    if (rows < SAMPLED_FROM)
+        return search_afresh(task, objective, settings, optima);
+    Graph start;
+    TRY(search_sample(task, objective, settings, &start));
+    /* The shakes cost about what they did on the sample. An XOR that it showed is in the start. */
+    OrderSearch rest = {settings.seed,   settings.effort * SAMPLE_ROWS / (double)rows,
+                        .start = &start, .keep = settings.keep,
+                        .alone = true,   .growth = GROWTH_AFTER_SAMPLE * fmax(1, settings.effort)};
+    return search(task, objective, rest, optima);
+}
+
+static double usual_effort(const Objective *objective) {
+    if (is_dear(objective))
+        return DEAR_SCORE_EFFORT;
+    return objective_view(objective)->total < SHORT_TABLE_ROWS ? SHORT_TABLE_EFFORT : 1;
 }
 
 Status learn_auto(Task *task, const LearnProblem *problem, LearnResult *result) {
-    if (problem->start)
-        return search_orders(task, problem, problem->effort, &result->dag);
     SCOPED_ARENA arena = {0};
-    Task early = task_using(task, &arena);
-    early.quiet = true;
-    LearnProblem stage = *problem;
-    if (problem->view->total < SAMPLED_FROM) {
-        TRY(learn_sketch(&early, &stage));
-        return search_orders(task, &stage, problem->effort, &result->dag);
-    }
-    Patterns patterns;
-    View sample, all = *problem->view;
-    Graph start;
-    TRY(patterns_of_view(&early, problem->view, &patterns));
-    TRY(patterns_thin(&early, &patterns, SAMPLE_ROWS, &sample));
-    if (patterns.all.count * CONDENSED_FROM_COPIES <= all.rows)
-        TRY(patterns_condense(&early, &patterns, &all));
-    stage.view = &sample;
-    TRY(learn_sketch(&early, &stage));
-    TRY(search_orders(&early, &stage, problem->effort, &start));
-    stage.view = &all;
-    stage.start = &start;
-    stage.effort *= AFTER_SAMPLE_EFFORT;
-    /* An XOR that the sample showed is in the start already. */
-    return search_orders(task, &stage, 0, &result->dag);
+    Task own = task_using(task, &arena);
+    View view = *problem->view;
+    Objective objective = {.knowledge = problem->knowledge};
+    Optima optima;
+    if (view.total >= SAMPLED_FROM)
+        TRY(view_merge_repeats(&own, problem->view, &view));
+    TRY(scorer_new(&own, &view, problem->score, &objective.scorer));
+    OrderSearch settings = {problem->seed, problem->effort * usual_effort(&objective),
+                            problem->effort, problem->start};
+    Status status = auto_optima(&own, &objective, settings, &optima);
+    scorer_free(objective.scorer);
+    return status == STATUS_OK ? graph_copy(task, &optima.items[0].dag, &result->dag) : status;
 }

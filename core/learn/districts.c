@@ -155,49 +155,44 @@ void districts_free(Districts *districts) {
         scorer_free(districts->list.items[i].scorer);
 }
 
-/* A family in the numbers of its district. That is NULL if it lacks one of the parents. */
+/* A family in the numbers of the scorer that is to score it. */
 typedef struct {
-    const District *district;
+    Scorer *scorer;
+    const Node *nodes; /* that scorer's variables; NULL if it is the whole */
     Node child;
     NodeSet parents;
 } LocalFamily;
 
-static Status localise(Task *task, const Districts *districts, Node child, const NodeSet *parents,
-                       LocalFamily *local) {
-    const District *home = &districts->list.items[districts->homes[child]];
-    *local = (LocalFamily){home, (Node)node_set_rank(&home->nodes, child)};
-    RESERVE(task, &local->parents, parents->count);
-    for (size_t i = 0; i < parents->count; i++) {
-        if (!node_set_has(&home->nodes, parents->items[i]))
-            local->district = NULL;
-        local->parents.items[local->parents.count++] =
-            (Node)node_set_rank(&home->nodes, parents->items[i]);
+/* Moves a family to its child's district, unless that lacks one of the parents. */
+static Status localise(Task *task, const Districts *districts, LocalFamily *family) {
+    if (!districts)
+        return STATUS_OK;
+    const District *home = &districts->list.items[districts->homes[family->child]];
+    LocalFamily local = {home->scorer, home->nodes.items,
+                         (Node)node_set_rank(&home->nodes, family->child)};
+    for (size_t i = 0; i < family->parents.count; i++) {
+        Node parent = family->parents.items[i], rank = (Node)node_set_rank(&home->nodes, parent);
+        if (rank == home->nodes.count || home->nodes.items[rank] != parent)
+            return STATUS_OK;
+        PUSH(task, &local.parents, rank);
     }
+    *family = local;
     return STATUS_OK;
 }
 
-Status districts_additions(Task *task, const Districts *districts, Node child,
-                           const NodeSet *parents, Score *scores) {
-    LocalFamily local;
-    TRY(localise(task, districts, child, parents, &local));
-    if (!local.district)
-        return scorer_additions(task, districts->whole, child, parents, scores);
-    const NodeSet *nodes = &local.district->nodes;
-    Score *own;
-    ALLOC_RAW(task, own, nodes->count);
-    TRY(scorer_additions(task, local.district->scorer, local.child, &local.parents, own));
-    for (Node node = 0; node < districts->n; node++)
-        scores[node] = SCORE_NONE;
-    for (size_t i = 0; i < nodes->count; i++)
-        scores[nodes->items[i]] = own[i];
-    return STATUS_OK;
+Status districts_additions(Task *task, Scorer *scorer, const Districts *districts, Node child,
+                           const NodeSet *parents, Additions *additions) {
+    LocalFamily local = {scorer, NULL, child, *parents};
+    TRY(localise(task, districts, &local));
+    *additions =
+        (Additions){local.nodes, .count = counter_view(scorer_counter(local.scorer))->names.count};
+    ALLOC_RAW(task, additions->scores, additions->count);
+    return scorer_additions(task, local.scorer, local.child, &local.parents, additions->scores);
 }
 
-Status districts_removals(Task *task, const Districts *districts, Node child,
+Status districts_removals(Task *task, Scorer *scorer, const Districts *districts, Node child,
                           const NodeSet *parents, Score *scores) {
-    LocalFamily local;
-    TRY(localise(task, districts, child, parents, &local));
-    if (!local.district)
-        return scorer_removals(task, districts->whole, child, parents, scores);
-    return scorer_removals(task, local.district->scorer, local.child, &local.parents, scores);
+    LocalFamily local = {scorer, NULL, child, *parents};
+    TRY(localise(task, districts, &local));
+    return scorer_removals(task, local.scorer, local.child, &local.parents, scores);
 }

@@ -21,10 +21,17 @@ Status districts_new(Task *task, Scorer *scorer, const Knowledge *knowledge, con
 /* Accepts NULL. */
 void districts_free(Districts *districts);
 
-/* As scorer_additions, but a variable that is no candidate scores SCORE_NONE. */
-Status districts_additions(Task *task, const Districts *districts, Node child,
-                           const NodeSet *parents, Score *scores);
+/* The scores of a family with one more parent, as from scorer_additions. */
+typedef struct {
+    const Node *nodes; /* the candidates; NULL: all variables, in order */
+    Score *scores;     /* one for each */
+    uint32_t count;
+} Additions;
+
+/* Here and below, `districts` are those of the scorer, or NULL for no pruning. */
+Status districts_additions(Task *task, Scorer *scorer, const Districts *districts, Node child,
+                           const NodeSet *parents, Additions *additions);
 
 /* Equals scorer_removals. */
-Status districts_removals(Task *task, const Districts *districts, Node child,
+Status districts_removals(Task *task, Scorer *scorer, const Districts *districts, Node child,
                           const NodeSet *parents, Score *scores);

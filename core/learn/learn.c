@@ -165,14 +165,17 @@ static Status prune_start(Task *task, LearnProblem *problem) {
     return STATUS_OK;
 }
 
-/* A constant says nothing about any other variable. Yet as a parent it changes a Bayesian score's
- * prior, and could win an edge by that alone. */
-static Status isolate_constants(Task *task, LearnProblem *problem) {
-    const View *view = problem->view;
-    NodeSet constants = {0};
+Status learn_constants(Task *task, const View *view, NodeSet *constants) {
+    *constants = (NodeSet){0};
     for (Node node = 0; node < view->names.count; node++)
         if (is_constant(view, &view->variables[node]))
-            PUSH(task, &constants, node);
+            PUSH(task, constants, node);
+    return STATUS_OK;
+}
+
+static Status isolate_constants(Task *task, LearnProblem *problem) {
+    NodeSet constants;
+    TRY(learn_constants(task, problem->view, &constants));
     if (constants.count == 0)
         return STATUS_OK;
     Knowledge *knowledge;

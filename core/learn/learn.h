@@ -43,9 +43,6 @@ typedef Status Search(Task *task, const LearnProblem *problem, LearnResult *resu
 Search learn_auto, learn_pc, learn_framework, learn_ges, learn_hc, learn_tabu, learn_chow_liu,
     learn_exact;
 
-/* Gives a problem without missing cells a rough start from GES, or none if GES refuses it. */
-Status learn_sketch(Task *task, LearnProblem *problem);
-
 /* The parts of a problem that only some algorithms read. */
 typedef enum {
     LEARN_TEST = 1 << 0,
@@ -81,6 +78,10 @@ LearnProblem learn_problem(const Algorithm *algorithm, const View *view,
 /* Starts from a DAG, or from one DAG of a pog, plus the required edges. Going against the knowledge
  * is INVALID, and the message names the edge or the node. */
 Status learn_set_start(Task *task, LearnProblem *problem, const Graph *given);
+
+/* The variables that hold at most one value in the rows. They say nothing about any other. Yet as a
+ * parent one changes a Bayesian score's prior, and could win an edge by that alone. O(cells). */
+Status learn_constants(Task *task, const View *view, NodeSet *constants);
 
 /* Checks the problem, searches, and fills in the whole result. The pog directs what the DAG's
  * class, the knowledge and any interventions decide. The same problem gives the same result on any

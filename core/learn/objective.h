@@ -9,6 +9,7 @@ typedef struct {
     Scorer *scorer;
     const Knowledge *knowledge;
     const Score *bonuses; /* [child * n + parent], finite and of either sign; NULL: none */
+    Score toll;           /* taken off every edge's bonus */
 } Objective;
 
 typedef struct {
@@ -22,7 +23,7 @@ static inline const View *objective_view(const Objective *objective) {
 
 static inline Score objective_bonus(const Objective *objective, Node parent, Node child) {
     size_t n = objective->knowledge->required.names.count;
-    return objective->bonuses ? objective->bonuses[child * n + parent] : 0;
+    return (objective->bonuses ? objective->bonuses[child * n + parent] : 0) - objective->toll;
 }
 
 static inline Score objective_family_bonus(const Objective *objective, Node child,

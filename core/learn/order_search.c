@@ -6,7 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/graph/class_hash.h"
 #include "core/learn/lookahead.h"
 #include "core/learn/ordering.h"
 
@@ -15,6 +14,7 @@ enum {
     ROUNDS = 8,           /* at an effort of 1 */
     SHAKES_PER_NODE = 12, /* over all chains and rounds, likewise */
     LEAST_SHAKES = 4,     /* of a chain in a round */
+    NODES_PER_SHAKE = 100,
     PROBES_PER_NODE = 4,
     LEAST_PROBES = 1000,
     REMEMBERED_BYTES = 256 << 20,
@@ -22,6 +22,7 @@ enum {
      * which families grow without end, as when every row has been copied many times. */
     ALLOWANCE_PER_NODE = 100000,
     LEAST_ALLOWANCE = 64 * ALLOWANCE_PER_NODE,
+    LEAST_COST = 512, /* that is reckoned for a start */
 };
 
 typedef struct {
@@ -51,7 +52,8 @@ typedef struct {
     Solution best;
     Podium podium;
     Chain chains[CHAINS];
-    uint32_t round, shakes;
+    uint32_t chain_count, round, shakes;
+    uint64_t allowance;
 } Run;
 
 static void solution_set(Solution *solution, Family *const *family, Score score, uint32_t n) {
@@ -62,7 +64,7 @@ static void solution_set(Solution *solution, Family *const *family, Score score,
 static uint64_t class_hash(Family *const *family, uint32_t n) {
     uint64_t hash = 0;
     for (Node node = 0; node < n; node++)
-        hash += class_family_hash(node, family[node]->hash);
+        hash += family[node]->hash;
     return hash;
 }
 
@@ -98,8 +100,11 @@ static Status run_ordering(Task *task, const Run *run, size_t stream, Ordering *
                          random);
 }
 
-static Status chain_shake(Task *task, Chain *chain, Ordering *ordering) {
-    ordering_adopt(ordering, chain->current.family);
+/* A new order takes a pass over all nodes, while a shake disturbs only a few. So on a wide table
+ * one order serves for several shakes, unless one of them has to be undone. */
+static Status chain_shake(Task *task, Chain *chain, Ordering *ordering, uint32_t number) {
+    if (ordering->score < chain->current.score || number % (ordering->n / NODES_PER_SHAKE + 1) == 0)
+        ordering_adopt(ordering, chain->current.family);
     ordering_shake(ordering, (Node)random_below(&ordering->random, ordering->n));
     TRY(ordering_settle(task, ordering));
     podium_offer(&chain->podium, ordering->family, ordering->score, ordering->n);
@@ -109,12 +114,13 @@ static Status chain_shake(Task *task, Chain *chain, Ordering *ordering) {
 }
 
 /* Settles every node, in one order after another, until that gains nothing. */
-static Status chain_descend(Task *task, Chain *chain, Ordering *ordering) {
+static Status chain_descend(Task *task, Chain *chain, Ordering *ordering, bool polishes) {
     for (Score before = SCORE_NONE;
          chain->current.score > before && ordering->work < ordering->allowance;) {
         before = chain->current.score;
         ordering_adopt(ordering, chain->current.family);
-        ordering_unsettle(ordering);
+        if (!polishes)
+            ordering_unsettle(ordering);
         TRY(ordering_settle(task, ordering));
         solution_set(&chain->current, ordering->family, ordering->score, ordering->n);
     }
@@ -128,13 +134,12 @@ static Status chain_run(Task *task, void *context, size_t index) {
     Ordering ordering;
     TRY(run_ordering(task, run, index, &ordering));
     chain->podium.count = 0;
-    ordering.allowance = (uint64_t)fmax(LEAST_ALLOWANCE, (double)ALLOWANCE_PER_NODE * run->n);
+    ordering.allowance = run->allowance;
     solution_set(&chain->current, run->best.family, run->best.score, run->n);
-    TRY(chain_descend(task, chain, &ordering));
+    TRY(chain_descend(task, chain, &ordering, run->settings.polishes));
     chain->swamped = ordering.work >= ordering.allowance;
     for (uint32_t i = 0; i < run->shakes && ordering.work < ordering.allowance; i++)
-        TRY(chain_shake(task, chain, &ordering));
-
+        TRY(chain_shake(task, chain, &ordering, i));
     return STATUS_OK;
 }
 
@@ -142,7 +147,7 @@ static Status run_gather(Task *task, Run *run) {
     ArenaMark mark = arena_mark(task->arena);
     Ordering ordering;
     TRY(run_ordering(task, run, CHAINS, &ordering));
-    for (Chain *chain = run->chains; chain < run->chains + CHAINS; chain++) {
+    for (Chain *chain = run->chains; chain < run->chains + run->chain_count; chain++) {
         Solution *best = &run->best, *other = &chain->current;
         if (other->score >= best->score) {
             Solution former = *best;
@@ -159,10 +164,9 @@ static Status run_gather(Task *task, Run *run) {
 }
 
 static Status solution_move(Task *task, Solution *solution, Families *families, uint32_t n) {
-    for (Node node = 0; node < n; node++) {
-        NodeSet parents = family_parents(solution->family[node]);
-        TRY(family_find(task, families, node, &parents, &solution->family[node]));
-    }
+    for (Family **family = solution->family; family < solution->family + n; family++)
+        TRY(family_find(task, families, (*family)->child, &(*family)->parents, &(*family)->score,
+                        family));
     return STATUS_OK;
 }
 
@@ -183,11 +187,16 @@ static Status run_forget(Task *task, Run *run) {
 static Status run_start(Task *task, Run *run, const Graph *start) {
     Ordering ordering;
     TRY(run_ordering(task, run, CHAINS + 1, &ordering));
-    for (Node node = 0; node < run->n; node++)
-        TRY(family_find(task, run->families, node, &start->parents[node], &run->best.family[node]));
+    TRY(families_of_dag(task, run->families, start, run->best.family));
     if (!ordering_adopt(&ordering, run->best.family))
         return run_start(task, run, &run->objective->knowledge->required);
     run->best.score = ordering.score;
+    double cost = 0, allowance = fmax(LEAST_ALLOWANCE, (double)ALLOWANCE_PER_NODE * run->n);
+    for (Node node = 0; node < run->n; node++)
+        cost += (double)run->best.family[node]->cost;
+    if (run->settings.growth)
+        allowance = fmin(allowance, run->settings.growth * fmax(cost, LEAST_COST));
+    run->allowance = (uint64_t)allowance;
     return STATUS_OK;
 }
 
@@ -196,9 +205,10 @@ static Status run_init(Task *task, Run *run) {
     double probes = run->settings.lookahead * fmax(LEAST_PROBES, (double)PROBES_PER_NODE * n);
     TRY(lookahead_pairs(task, run->objective, probes, &run->pairs));
     TRY(families_new(task, run->objective, run->pairs, run->settings.districts, &run->families));
+    run->chain_count = run->settings.alone ? 1 : CHAINS;
     ALLOC(task, run->best.family, n);
     TRY(podium_init(task, &run->podium, keep, n));
-    for (Chain *chain = run->chains; chain < run->chains + CHAINS; chain++) {
+    for (Chain *chain = run->chains; chain < run->chains + run->chain_count; chain++) {
         ALLOC(task, chain->current.family, n);
         TRY(podium_init(task, &chain->podium, keep, n));
     }
@@ -207,7 +217,7 @@ static Status run_init(Task *task, Run *run) {
 }
 
 static bool run_is_swamped(const Run *run) {
-    for (const Chain *chain = run->chains; chain < run->chains + CHAINS; chain++)
+    for (const Chain *chain = run->chains; chain < run->chains + run->chain_count; chain++)
         if (!chain->swamped)
             return false;
     return true;
@@ -217,13 +227,15 @@ static bool run_is_swamped(const Run *run) {
  * can even settle, more rounds only grow the families, so one is made for each unit of effort. */
 static Status run_rounds(Task *task, Run *run) {
     TRY(run_init(task, run));
-    double usual = fmax(LEAST_SHAKES, (double)run->n * SHAKES_PER_NODE / (CHAINS * ROUNDS));
+    double usual = fmax(LEAST_SHAKES, (double)run->n * SHAKES_PER_NODE / (CHAINS * ROUNDS)) *
+                   CHAINS / run->chain_count;
     double wanted = run->settings.effort * ROUNDS, rounds = fmax(1, ceil(wanted));
     for (uint32_t swamped = 0; run->round <= rounds && swamped < fmax(1, run->settings.effort);
          run->round++) {
         run->shakes = run->round < rounds && run->n ? (uint32_t)ceil(usual * wanted / rounds) : 0;
         TRY(run_forget(task, run));
-        TRY(task_parallel(task, CHAINS, chain_run, run));
+        TRY(run->settings.alone ? chain_run(task, run, 0)
+                                : task_parallel(task, CHAINS, chain_run, run));
         TRY(run_gather(task, run));
         swamped += run_is_swamped(run);
         task_progress(task, (run->round + 1) / (rounds + 1));
@@ -236,11 +248,7 @@ static Status run_report(Task *task, const Run *run, Optima *optima) {
     for (uint32_t place = 0; place < run->podium.count; place++) {
         const Solution *solution = &run->podium.places[place];
         ScoredDag optimum = {.score = solution->score};
-        TRY(graph_init(task, &optimum.dag, objective_view(run->objective)->names));
-        for (Node node = 0; node < run->n; node++)
-            for (uint32_t i = 0; i < solution->family[node]->count; i++)
-                TRY(graph_set_link(task, &optimum.dag, solution->family[node]->parents[i], node,
-                                   LINK_FORWARD));
+        TRY(families_to_dag(task, run->families, solution->family, &optimum.dag));
         PUSH(task, optima, optimum);
     }
     return STATUS_OK;
@@ -256,26 +264,4 @@ Status order_search(Task *task, const Objective *objective, OrderSearch settings
         status = run_report(&own, &run, optima);
     families_free(run.families);
     return status;
-}
-
-Status order_search_pruned(Task *task, const Objective *objective, OrderSearch settings,
-                           Optima *optima) {
-    if (!districts_suit(objective_view(objective)))
-        return order_search(task, objective, settings, optima);
-    const Knowledge *knowledge = objective->knowledge;
-    Districts *districts = NULL;
-    Status status =
-        districts_new(task, objective->scorer, knowledge,
-                      settings.start ? settings.start : &knowledge->required, &districts);
-    settings.districts = districts;
-    if (status == STATUS_OK)
-        status = order_search(task, objective, settings, optima);
-    districts_free(districts);
-    TRY(status);
-    Task last = *task;
-    last.quiet = true;
-    return order_search(
-        &last, objective,
-        (OrderSearch){settings.seed, .start = &optima->items[0].dag, .keep = settings.keep},
-        optima);
 }

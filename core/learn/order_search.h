@@ -11,6 +11,9 @@ typedef struct {
     const Graph *start; /* a DAG to start from, as far as the knowledge lets it, or NULL */
     uint32_t keep;      /* the most optima to return; 0 counts as 1 */
     const Districts *districts; /* where new parents come from; NULL: from anywhere */
+    bool polishes;              /* a descent moves only the nodes round a family that has changed */
+    bool alone;    /* one chain does all the shakes, and leaves the threads to the counting */
+    double growth; /* 0, or a tighter bound on work: this many times the cost of the start */
 } OrderSearch;
 
 typedef LIST(ScoredDag) Optima;
@@ -20,8 +23,3 @@ typedef LIST(ScoredDag) Optima;
  * does not depend on the threads. It is bounded too, so where the best families are huge the
  * results may fall short of local optima. */
 Status order_search(Task *task, const Objective *objective, OrderSearch settings, Optima *optima);
-
-/* As order_search. On a wide table it shakes within districts, and then settles among all
- * variables, in case a parent was no candidate. */
-Status order_search_pruned(Task *task, const Objective *objective, OrderSearch settings,
-                           Optima *optima);

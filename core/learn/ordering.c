@@ -3,8 +3,8 @@
 #include <string.h>
 
 enum {
-    SHAKEN_MOST = 5,
     GROWTH_MOST = 2,
+    FEW_VARIABLES = 12, /* among so few no family gets very dear, so it may grow twice as much */
 };
 
 /* Marks for the depth-first search that makes an order. */
@@ -32,8 +32,7 @@ Status ordering_init(Task *task, Ordering *ordering, Families *families, const G
     ALLOC(task, ordering->room, n);
     ALLOC(task, ordering->unsettled, n);
     ALLOC(task, ordering->is_unsettled, n);
-    ALLOC(task, ordering->trial_own, n);
-    ALLOC(task, ordering->trial_passed, n);
+    ALLOC(task, ordering->crossings, n);
     ALLOC(task, ordering->scratch, n);
     return STATUS_OK;
 }
@@ -42,22 +41,24 @@ static bool place_after_ancestors(Ordering *ordering, Node node, uint32_t *place
     if (ordering->ranks[node] != RANK_UNSEEN)
         return ordering->ranks[node] != RANK_OPEN;
     ordering->ranks[node] = RANK_OPEN;
-    const Family *family = ordering->family[node];
-    uint32_t first = (uint32_t)random_below(&ordering->random, family->count);
-    for (uint32_t i = 0; i < family->count; i++)
-        if (!place_after_ancestors(ordering, family->parents[(first + i) % family->count], placed))
+    const NodeSet *parents = &ordering->family[node]->parents;
+    size_t count = parents->count, first = count > 1 ? random_below(&ordering->random, count) : 0;
+    for (size_t i = first; i < first + count; i++)
+        if (!place_after_ancestors(ordering, parents->items[i < count ? i : i - count], placed))
             return false;
     put(ordering, node, (*placed)++);
     return true;
 }
 
 bool ordering_adopt(Ordering *ordering, Family *const *family) {
+    uint32_t growth = ordering->n <= FEW_VARIABLES ? 2 * GROWTH_MOST : GROWTH_MOST;
     ordering->score = 0;
+    ordering->adopted = true;
     for (Node node = 0; node < ordering->n; node++) {
         ordering->family[node] = family[node];
         ordering->score += family[node]->score;
         ordering->ranks[node] = RANK_UNSEEN;
-        ordering->room[node] = family[node]->count + GROWTH_MOST;
+        ordering->room[node] = (uint32_t)family[node]->parents.count + growth;
         ordering->scratch[node] = node;
     }
     random_shuffle(&ordering->random, ordering->scratch, ordering->n);
@@ -81,8 +82,8 @@ void ordering_unsettle(Ordering *ordering) {
 
 static void unsettle_family(Ordering *ordering, const Family *family) {
     unsettle(ordering, family->child);
-    for (uint32_t i = 0; i < family->count; i++)
-        unsettle(ordering, family->parents[i]);
+    for (size_t i = 0; i < family->parents.count; i++)
+        unsettle(ordering, family->parents.items[i]);
 }
 
 static void assign(Ordering *ordering, Family *family, bool unsettles) {
@@ -106,81 +107,124 @@ static void shift(Ordering *ordering, Node node, uint32_t to) {
     put(ordering, node, to);
 }
 
-static Reach reach_of(Ordering *ordering) {
-    return (Reach){ordering->ranks, ordering->room, &ordering->work};
-}
-
 static Status refit(Task *task, Ordering *ordering, Family **family) {
-    TRY(family_trim(task, ordering->families, reach_of(ordering), family));
-    return family_climb(task, ordering->families, reach_of(ordering), family);
+    Reach reach = {ordering->ranks, ordering->room, &ordering->work};
+    return family_refit(task, ordering->families, &reach, family);
 }
 
-/* Two neighbours in the order have changed places: one loses a possible parent, one gains it. */
-static Status cross(Task *task, Ordering *ordering, Family **now_first, Family **now_second) {
-    if (family_has(*now_first, (*now_second)->child))
-        TRY(refit(task, ordering, now_first));
-    return family_reconsider(task, ordering->families, reach_of(ordering), (*now_first)->child,
-                             now_second);
-}
-
+/* A node on the move, and the best of the places that it has tried: one at random among equals. */
 typedef struct {
+    Node node;
+    uint32_t home;
+    Crossing *end; /* of those that were noted */
     Score gain;
     uint32_t place, ties;
-} Destination;
+    const Crossing *first, *last; /* the way to that place; `last` is one past it */
+} Journey;
 
-static void destination_consider(Destination *best, Random *random, Score gain, uint32_t place) {
-    if (gain > best->gain)
-        *best = (Destination){gain, place, 1};
-    else if (gain == best->gain && random_below(random, ++best->ties) == 0)
-        best->place = place;
+/* `count` places in a row, all with the same families, starting from `place`. */
+static void journey_consider(Journey *journey, Random *random, const Crossing *first, Score gain,
+                             uint32_t place, uint32_t count, int step) {
+    if (gain < journey->gain || count == 0)
+        return;
+    journey->ties = count + (gain == journey->gain ? journey->ties : 0);
+    journey->gain = gain;
+    uint64_t pick = random_below(random, journey->ties);
+    if (pick < count) {
+        journey->place = place + (uint32_t)((int)pick * step);
+        journey->first = first;
+        journey->last = journey->end;
+    }
 }
 
-/* Tries the node in each place on one side of its own. It stops at a required edge, and once
- * the score is lower than at home: what lies beyond is rarely better, and its families are large.
- */
-static Status sweep(Task *task, Ordering *ordering, Node node, bool forward, Destination *best) {
-    uint32_t home = place_of(ordering, node), end = forward ? ordering->n - 1 : 0;
-    const NodeSet *stops =
-        &(forward ? ordering->required->children : ordering->required->parents)[node];
-    Family *own = ordering->family[node];
-    Score gain = 0;
-    for (uint32_t place = home; place != end && gain >= 0;) {
-        place = forward ? place + 1 : place - 1;
-        Family *passed = ordering->family[ordering->order[place]];
-        if (stops->count && node_set_has(stops, passed->child))
+/* The first place from this one on whose node matters to the family, or the other way round. Most
+ * of a wide table's nodes do not. Past either end of the order, it is n or more. */
+static uint32_t next_encounter(const Ordering *ordering, const Family *own, uint32_t place,
+                               int step) {
+    Node node = own->child;
+    for (; place < ordering->n; place += (uint32_t)step) {
+        Node other = ordering->order[place];
+        if (family_concerns(own, other) || family_concerns(ordering->family[other], node))
             break;
-        ordering->ranks[node] = forward ? 2 * place + 2 : 2 * place;
-        Score before = own->score + passed->score;
-        TRY(cross(task, ordering, forward ? &passed : &own, forward ? &own : &passed));
-        gain += own->score + passed->score - before;
-        ordering->trial_own[place] = own;
-        ordering->trial_passed[place] = passed;
-        destination_consider(best, &ordering->random, gain, place);
     }
-    ordering->ranks[node] = 2 * home + 1;
+    return place;
+}
+
+/* The node passes another: one of them loses a possible parent, and one gains it. */
+static Status cross(Task *task, Ordering *ordering, Crossing *crossing, int step) {
+    Family **now_first = step > 0 ? &crossing->passed : &crossing->own;
+    Family **now_second = step > 0 ? &crossing->own : &crossing->passed;
+    ordering->ranks[crossing->own->child] =
+        ordering->ranks[crossing->passed->child] + (uint32_t)step;
+    if (family_has(*now_first, (*now_second)->child))
+        TRY(refit(task, ordering, now_first));
+    bool wanted = family_concerns(*now_second, (*now_first)->child);
+    return wanted ? refit(task, ordering, now_second) : STATUS_OK;
+}
+
+/* Tries the node in each place on one side of its own; `step` is 1 or -1. It stops at a required
+ * edge, and once the score is lower than at home: what lies beyond is rarely better, and its
+ * families are large. */
+static Status sweep(Task *task, Ordering *ordering, Journey *journey, int step) {
+    const Graph *required = ordering->required;
+    const NodeSet *stops = &(step > 0 ? required->children : required->parents)[journey->node];
+    const Crossing *first = journey->end;
+    Family *own = ordering->family[journey->node];
+    Score gain = 0;
+    for (uint32_t since = journey->home + (uint32_t)step, place = since; gain >= 0;
+         place += (uint32_t)step) {
+        place = next_encounter(ordering, own, place, step);
+        Family *passed = place < ordering->n ? ordering->family[ordering->order[place]] : NULL;
+        bool blocked = !passed || (stops->count && node_set_has(stops, passed->child));
+        Crossing crossing = {own, passed};
+        if (!blocked)
+            TRY(cross(task, ordering, &crossing, step));
+        if (!blocked && crossing.own == own && crossing.passed == passed)
+            continue;
+        journey_consider(journey, &ordering->random, first, gain, since,
+                         (place - since) * (uint32_t)step, step);
+        if (blocked)
+            break;
+        gain += crossing.own->score - own->score + crossing.passed->score - passed->score;
+        own = crossing.own;
+        *journey->end++ = crossing;
+        since = place;
+    }
+    ordering->ranks[journey->node] = 2 * journey->home + 1;
     return STATUS_OK;
 }
 
 static Status relocate(Task *task, Ordering *ordering, Node node) {
     uint32_t home = place_of(ordering, node);
-    Destination best = {0, home, 1};
-    TRY(sweep(task, ordering, node, false, &best));
-    TRY(sweep(task, ordering, node, true, &best));
-    for (uint32_t place = best.place; place != home; place = place < home ? place + 1 : place - 1)
-        assign(ordering, ordering->trial_passed[place], best.gain > 0);
-    if (best.place != home)
-        assign(ordering, ordering->trial_own[best.place], best.gain > 0);
-    shift(ordering, node, best.place);
+    Journey journey = {node, home, ordering->crossings, .place = home, .ties = 1};
+    TRY(sweep(task, ordering, &journey, -1));
+    TRY(sweep(task, ordering, &journey, 1));
+    for (const Crossing *crossing = journey.first; crossing != journey.last; crossing++)
+        assign(ordering, crossing->passed, journey.gain > 0);
+    if (journey.first != journey.last)
+        assign(ordering, journey.last[-1].own, journey.gain > 0);
+    shift(ordering, node, journey.place);
     return STATUS_OK;
+}
+
+static bool is_disturbed(const Ordering *ordering, const Family *family) {
+    for (uint32_t i = 0; i < ordering->shaken_count; i++)
+        if (family->child == ordering->shaken[i] || family_concerns(family, ordering->shaken[i]))
+            return true;
+    return false;
 }
 
 /* In the chain's own order, so that two threads seldom count the same family at once. */
 static Status refit_all(Task *task, Ordering *ordering) {
     for (uint32_t place = 0; place < ordering->n; place++) {
         Family *family = ordering->family[ordering->order[place]];
+        if (!ordering->adopted && !is_disturbed(ordering, family))
+            continue;
         TRY(refit(task, ordering, &family));
         assign(ordering, family, true);
     }
+    ordering->adopted = false;
+    ordering->shaken_count = 0;
     return STATUS_OK;
 }
 
@@ -202,8 +246,8 @@ Status ordering_settle(Task *task, Ordering *ordering) {
 /* A parent or a child of the node, or any node if it has neither. */
 static Node random_neighbour(Ordering *ordering, Node node) {
     const Family *family = ordering->family[node];
-    uint32_t count = family->count;
-    memcpy(ordering->scratch, family->parents, count * sizeof(Node));
+    size_t count = family->parents.count;
+    memcpy(ordering->scratch, family->parents.items, count * sizeof(Node));
     for (uint32_t place = place_of(ordering, node) + 1; place < ordering->n; place++)
         if (family_has(ordering->family[ordering->order[place]], node))
             ordering->scratch[count++] = ordering->order[place];
@@ -222,8 +266,10 @@ static void move_to_front(Ordering *ordering, Node node) {
 
 /* Making roots of them turns their edges round together, which no single move would. */
 void ordering_shake(Ordering *ordering, Node centre) {
-    Node shaken[SHAKEN_MOST] = {centre};
+    Node *shaken = ordering->shaken;
     uint32_t count = 1 + (uint32_t)random_below(&ordering->random, SHAKEN_MOST);
+    shaken[0] = centre;
+    ordering->shaken_count = count;
     for (uint32_t i = 1; i < count; i++)
         shaken[i] = random_neighbour(ordering, shaken[random_below(&ordering->random, i)]);
     for (uint32_t i = 0; i < count; i++)
@@ -238,8 +284,8 @@ static Node group_of(Node *groups, Node node) {
 
 /* Joins the child to those of its parents in `a` that it lacks in `b` and that differ too. */
 static void join_changed(Node *groups, Family *const *a, Family *const *b, Node child) {
-    for (uint32_t i = 0; i < a[child]->count; i++) {
-        Node parent = a[child]->parents[i];
+    for (size_t i = 0; i < a[child]->parents.count; i++) {
+        Node parent = a[child]->parents.items[i];
         if (a[parent] == b[parent] || family_has(b[child], parent))
             continue;
         Node group = group_of(groups, child);

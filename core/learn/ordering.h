@@ -3,7 +3,16 @@
 #pragma once
 
 #include "core/base/random.h"
-#include "core/learn/families.h"
+#include "core/learn/family_steps.h"
+
+enum {
+    SHAKEN_MOST = 5
+};
+
+/* What becomes of two families when a node that is on the move passes another. */
+typedef struct {
+    Family *own, *passed;
+} Crossing;
 
 typedef struct {
     Families *families;
@@ -20,12 +29,17 @@ typedef struct {
 
     uint64_t work, allowance; /* see Reach; settling ends early once the work is past this */
 
+    /* Why families may now have better parents within reach. */
+    bool adopted;
+    Node shaken[SHAKEN_MOST];
+    uint32_t shaken_count;
+
     /* The nodes that may now have a better place, as a set. */
     Node *unsettled;
     uint32_t unsettled_count;
     bool *is_unsettled;
 
-    Family **trial_own, **trial_passed; /* by place, while a node tries each one */
+    Crossing *crossings; /* while a node tries other places: those that changed a family */
     Node *scratch;
 } Ordering;
 
@@ -35,7 +49,7 @@ Status ordering_init(Task *task, Ordering *ordering, Families *families, const G
 
 /* Takes these families and a random order that suits them. If they hold a cycle the answer is
  * false, and the ordering is of no use until it adopts others. Until then, too, no family
- * grows by more than two parents: a bad order calls for large ones, which are slow to score and
+ * grows by more than a few parents: a bad order calls for large ones, which are slow to score and
  * seldom last. O(n + e). */
 bool ordering_adopt(Ordering *ordering, Family *const *family);
 

@@ -43,7 +43,7 @@ static double cells_of(const View *view, uint32_t set) {
 
 static Score bonus_of(const Objective *objective, Node child, uint32_t parents) {
     Score bonus = 0;
-    for (; parents && objective->bonuses; parents &= parents - 1)
+    for (; parents && (objective->bonuses || objective->toll); parents &= parents - 1)
         bonus += objective_bonus(objective, lowest_of(parents), child);
     return bonus;
 }

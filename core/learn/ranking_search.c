@@ -2,25 +2,35 @@
  * class) offers its moves in falling order, and the best offer of all is taken next. So the classes
  * come nearly in order, and the search goes on a while longer to cross shallow valleys. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "core/base/heap.h"
-#include "core/graph/dags.h"
-#include "core/learn/family_moves.h"
+#include "core/base/interner.h"
+#include "core/learn/family_steps.h"
 #include "core/learn/ranking.h"
 
 enum {
     MEMBERS_EXPLORED = 48, /* of one class */
     EXTRA_MEMBERS = 600,
-    MOVES_KEPT = 128,
+    /* A move depends on a few families, and a wide table's members differ in many at once. So fewer
+     * are needed there, where each costs more. */
+    NODES_EXPLORED = 128 * MEMBERS_EXPLORED,
+    LEAST_MEMBERS = 4,
 };
+
+/* The new family of one node, and that of a second if an edge is turned round. */
+typedef struct {
+    Score gain;
+    Family *first, *second;
+} Move;
 
 typedef struct {
     Score score;
     uint64_t hash;
-    uint32_t *families; /* by node */
-    uint8_t *taken;     /* by node: how many of its family's moves have been tried */
-    Node *winners;      /* a tournament of the nodes by their next moves; 1 is its root */
-    MoveList reversals; /* the best last */
+    Family **family;      /* by node */
+    uint8_t *taken;       /* by node: how many of its family's steps have been tried */
+    Node *winners;        /* a tournament of the nodes by their next steps; 1 is its root */
+    LIST(Move) reversals; /* the best last */
 } Member;
 
 typedef struct {
@@ -36,15 +46,17 @@ typedef struct {
 
 typedef struct {
     Task *task; /* whose arena lasts, unlike that of a class's listing */
-    Names names;
-    Families families;
+    Families *families;
+    uint32_t n;
     LIST(Member) members;
     LIST(Class) classes;
+    size_t met;      /* DAGs of those classes, up to MEMBERS_EXPLORED of each */
     Interner hashes; /* of the classes */
     Heap offers;
-    Node *stack;
+    NodeSet parents; /* scratch, like the rest */
+    Node *queue;
     uint32_t *visited, visit;
-    uint32_t *changed; /* the families of the DAG that a move leads to */
+    Family **changed;
 } Explorer;
 
 static bool offer_before(const void *first, const void *second) {
@@ -52,106 +64,131 @@ static bool offer_before(const void *first, const void *second) {
     return a->score != b->score ? a->score > b->score : a->member < b->member;
 }
 
-static const Family *family_at(const Explorer *explorer, uint32_t number) {
-    return &explorer->families.list.items[number];
+/* The node's best untried step, or NULL. */
+static Step *next_step(const Member *member, Node node) {
+    const Steps *steps = member->family[node]->steps[STEP_NEAR];
+    return member->taken[node] < steps->count ? &steps->items[member->taken[node]] : NULL;
 }
 
-/* The node's best untried move, or NULL. */
-static const Move *next_move(const Explorer *explorer, const Member *member, Node node) {
-    const MoveList *moves = &family_at(explorer, member->families[node])->moves;
-    return member->taken[node] < moves->count ? &moves->items[member->taken[node]] : NULL;
+static Score next_gain(const Member *member, Node node) {
+    const Step *step = next_step(member, node);
+    return step ? step->score - member->family[node]->score : SCORE_NONE;
 }
 
 /* Place n + v is the leaf of node v. */
-static Node winner_at(const Explorer *explorer, const Member *member, size_t place) {
-    size_t count = explorer->names.count;
-    return place < count ? member->winners[place] : (Node)(place - count);
+static Node winner_at(const Member *member, size_t n, size_t place) {
+    return place < n ? member->winners[place] : (Node)(place - n);
 }
 
-static void play_match(const Explorer *explorer, Member *member, size_t place) {
-    Node a = winner_at(explorer, member, 2 * place), b = winner_at(explorer, member, 2 * place + 1);
-    const Move *first = next_move(explorer, member, a), *second = next_move(explorer, member, b);
-    member->winners[place] = !second || (first && move_compare(first, second) < 0) ? a : b;
+static void play_match(Member *member, size_t n, size_t place) {
+    Node a = winner_at(member, n, 2 * place), b = winner_at(member, n, 2 * place + 1);
+    member->winners[place] = next_gain(member, a) >= next_gain(member, b) ? a : b;
 }
 
 /* Puts the member's best untried move among the offers. O(log n). */
 static Status offer_next(Explorer *explorer, uint32_t number) {
     Member *member = &explorer->members.items[number];
-    MoveList *reversals = &member->reversals;
-    const Move *best = next_move(explorer, member, winner_at(explorer, member, 1));
-    if (reversals->count && (!best || reversals->items[reversals->count - 1].gain >= best->gain)) {
-        best = &reversals->items[--reversals->count];
-    } else if (best) {
-        member->taken[best->child]++;
-        for (size_t place = (explorer->names.count + best->child) / 2; place; place /= 2)
-            play_match(explorer, member, place);
+    size_t n = explorer->n, reversals = member->reversals.count;
+    Node node = winner_at(member, n, 1);
+    Move move = {next_gain(member, node), member->family[node]};
+    if (reversals && member->reversals.items[reversals - 1].gain >= move.gain) {
+        move = member->reversals.items[--member->reversals.count];
+    } else if (move.gain != SCORE_NONE) {
+        TRY(family_step(explorer->task, explorer->families, next_step(member, node), &move.first));
+        member->taken[node]++;
+        for (size_t place = (n + node) / 2; place; place /= 2)
+            play_match(member, n, place);
     } else {
         return STATUS_OK;
     }
     return heap_push(explorer->task, &explorer->offers,
-                     &(Offer){member->score + best->gain, number, *best});
+                     &(Offer){member->score + move.gain, number, move});
 }
 
-/* The numbers of the one or two families that a move makes. */
-static Status families_after(Explorer *explorer, const uint32_t *families, Move move,
-                             uint32_t *of_child, uint32_t *of_removed) {
-    TRY(families_find_changed(explorer->task, &explorer->families, families[move.child],
-                              move.removed, move.added, of_child));
-    if (!move.reverses)
+static int worse_reversal_first(const void *left, const void *right) {
+    const Move *a = left, *b = right;
+    if (a->gain != b->gain)
+        return a->gain < b->gain ? -1 : 1;
+    if (a->first->child != b->first->child)
+        return a->first->child > b->first->child ? -1 : 1;
+    return a->second->child > b->second->child ? -1 : 1;
+}
+
+/* Turns round the edge from the family's parent number `index`, unless the class stays the same. */
+static Status add_reversal(Explorer *explorer, Member *member, Family *family, size_t index) {
+    Task *task = explorer->task;
+    const Knowledge *knowledge = explorer->families->objective.knowledge;
+    const Family *parent = member->family[family->parents.items[index]];
+    if (!knowledge_allows(knowledge, family->child, parent->child) ||
+        parent->parents.count >= knowledge->max_parents)
         return STATUS_OK;
-    return families_find_changed(explorer->task, &explorer->families, families[move.removed],
-                                 NODE_NONE, move.child, of_removed);
+    Move move = {.first = family};
+    TRY(family_step(task, explorer->families, &family->steps[STEP_NEAR]->drops[index],
+                    &move.first));
+    if (node_set_equal(&move.first->parents, &parent->parents))
+        return STATUS_OK;
+    explorer->parents.count = 0;
+    TRY(node_set_add_all(task, &explorer->parents, &parent->parents));
+    TRY(node_set_add(task, &explorer->parents, family->child));
+    TRY(family_find(task, explorer->families, parent->child, &explorer->parents, NULL,
+                    &move.second));
+    move.gain = move.first->score + move.second->score - family->score - parent->score;
+    PUSH(task, &member->reversals, move);
+    return STATUS_OK;
 }
 
-static int worse_move_first(const void *a, const void *b) {
-    return move_compare(b, a);
-}
-
-static Status list_reversals(Explorer *explorer, const Graph *dag, Member *member) {
-    const Knowledge *knowledge = explorer->families.objective->knowledge;
-    for (Node v = 0; v < dag->names.count; v++)
-        for (size_t i = 0; i < dag->parents[v].count; i++) {
-            Node u = dag->parents[v].items[i];
-            if (!knowledge_allows(knowledge, v, u) ||
-                dag->parents[u].count >= knowledge->max_parents)
-                continue;
-            Move move = {0, v, u, NODE_NONE, .reverses = true};
-            uint32_t of_v, of_u;
-            TRY(families_after(explorer, member->families, move, &of_v, &of_u));
-            move.gain = family_at(explorer, of_v)->score + family_at(explorer, of_u)->score -
-                        family_at(explorer, member->families[v])->score -
-                        family_at(explorer, member->families[u])->score;
-            PUSH(explorer->task, &member->reversals, move);
-        }
+static Status list_reversals(Explorer *explorer, Member *member) {
+    for (Node node = 0; node < explorer->n; node++)
+        for (size_t i = 0; i < member->family[node]->parents.count; i++)
+            TRY(add_reversal(explorer, member, member->family[node], i));
     if (member->reversals.count)
-        qsort(member->reversals.items, member->reversals.count, sizeof(Move), worse_move_first);
+        qsort(member->reversals.items, member->reversals.count, sizeof(Move), worse_reversal_first);
     return STATUS_OK;
 }
 
 static Status describe(Explorer *explorer, const Graph *dag, Member *member) {
     *member = (Member){0};
-    ALLOC_RAW(explorer->task, member->families, dag->names.count);
-    ALLOC(explorer->task, member->taken, dag->names.count);
-    for (Node v = 0; v < dag->names.count; v++) {
-        TRY(families_find(explorer->task, &explorer->families, v, &dag->parents[v],
-                          &member->families[v]));
-        member->score += family_at(explorer, member->families[v])->score;
-        member->hash += family_at(explorer, member->families[v])->hash;
+    ALLOC_RAW(explorer->task, member->family, explorer->n);
+    for (Node node = 0; node < explorer->n; node++) {
+        TRY(family_find(explorer->task, explorer->families, node, &dag->parents[node], NULL,
+                        &member->family[node]));
+        member->score += member->family[node]->score;
+        member->hash += member->family[node]->hash;
     }
     return STATUS_OK;
 }
 
+typedef struct {
+    Families *families;
+    LIST(Family *) fresh;
+} Exploration;
+
+static Status explore_family(Task *task, void *context, size_t index) {
+    const Exploration *exploration = context;
+    const Steps *steps;
+    return family_steps(task, exploration->families, exploration->fresh.items[index], STEP_NEAR,
+                        &steps);
+}
+
+static Status explore(Task *scratch, const Explorer *explorer, const Member *member) {
+    Exploration exploration = {explorer->families};
+    for (Node node = 0; node < explorer->n; node++)
+        if (!member->family[node]->steps[STEP_NEAR])
+            PUSH(scratch, &exploration.fresh, member->family[node]);
+    return task_parallel(scratch, exploration.fresh.count, explore_family, &exploration);
+}
+
 /* A DagVisitor, for the members of the class found last. */
 static Status add_member(Task *scratch, void *context, const Graph *dag) {
-    (void)scratch;
     Explorer *explorer = context;
     Member member;
     TRY(describe(explorer, dag, &member));
-    TRY(families_explore(explorer->task, &explorer->families, member.families, dag->names.count));
-    TRY(list_reversals(explorer, dag, &member));
-    ALLOC_RAW(explorer->task, member.winners, dag->names.count);
-    for (size_t place = dag->names.count; place-- > 1;)
-        play_match(explorer, &member, place);
+    TRY(explore(scratch, explorer, &member));
+    TRY(list_reversals(explorer, &member));
+    ALLOC(explorer->task, member.taken, explorer->n);
+    ALLOC_RAW(explorer->task, member.winners, explorer->n);
+    for (size_t place = explorer->n; place-- > 1;)
+        play_match(&member, explorer->n, place);
     uint32_t number = (uint32_t)explorer->members.count;
     Class *class = &explorer->classes.items[explorer->classes.count - 1];
     if (member.score > class->score) {
@@ -162,85 +199,74 @@ static Status add_member(Task *scratch, void *context, const Graph *dag) {
     return offer_next(explorer, number);
 }
 
-static Status build_dag(Task *task, const Explorer *explorer, const uint32_t *families,
-                        Graph *dag) {
-    TRY(graph_init(task, dag, explorer->names));
-    for (Node v = 0; v < explorer->names.count; v++) {
-        const NodeSet *parents = &family_at(explorer, families[v])->parents;
-        for (size_t i = 0; i < parents->count; i++)
-            TRY(graph_set_link(task, dag, parents->items[i], v, LINK_FORWARD));
-    }
-    return STATUS_OK;
-}
-
-static Status add_members(Task *scratch, Explorer *explorer, const uint32_t *families,
-                          uint64_t hash) {
+static Status add_members(Task *scratch, Explorer *explorer, Family *const *family, uint64_t hash) {
     Graph dag, pog;
     DagCount count;
-    TRY(build_dag(scratch, explorer, families, &dag));
-    TRY(knowledge_pog(scratch, explorer->families.objective->knowledge, &dag, &pog));
+    TRY(families_to_dag(scratch, explorer->families, family, &dag));
+    TRY(knowledge_pog(scratch, explorer->families->objective.knowledge, &dag, &pog));
     TRY(dags_count(scratch, &pog, &count));
     PUSH(explorer->task, &explorer->classes, (Class){SCORE_NONE, 0, class_size_of(&count)});
-    if (count.saturated <= MEMBERS_EXPLORED)
-        return dags_list(scratch, &pog, MEMBERS_EXPLORED, add_member, explorer);
+    explorer->met += MIN(count.saturated, MEMBERS_EXPLORED);
+    size_t most = MIN(MEMBERS_EXPLORED, MAX(LEAST_MEMBERS, NODES_EXPLORED / explorer->n));
+    if (count.saturated <= most)
+        return dags_list(scratch, &pog, most, add_member, explorer);
     TRY(add_member(scratch, explorer, &dag));
     Random random = random_new(hash, 0);
-    return dags_sample(scratch, &count, MEMBERS_EXPLORED - 1, &random, add_member, explorer);
+    return dags_sample(scratch, &count, most - 1, &random, add_member, explorer);
 }
 
 static Bytes hash_bytes(const uint64_t *hash) {
     return (Bytes){(const char *)hash, sizeof *hash};
 }
 
-static Status add_class_if_new(Explorer *explorer, const uint32_t *families, uint64_t hash) {
+static Status add_class_if_new(Explorer *explorer, Family *const *family, uint64_t hash) {
     uint32_t number;
     TRY(interner_add(explorer->task, &explorer->hashes, hash_bytes(&hash), &number));
     if (number < explorer->classes.count)
         return STATUS_OK;
-    Arena arena = {0};
+    SCOPED_ARENA arena = {0};
     Task scratch = task_using(explorer->task, &arena);
-    Status status = add_members(&scratch, explorer, families, hash);
-    arena_free(&arena);
-    return status;
+    return add_members(&scratch, explorer, family, hash);
 }
 
-static bool is_own_ancestor(Explorer *explorer, const uint32_t *families, Node node) {
-    size_t depth = 0;
+static Family *family_after(const Member *member, Move move, Node node) {
+    if (move.second && node == move.second->child)
+        return move.second;
+    return node == move.first->child ? move.first : member->family[node];
+}
+
+/* Breadth first, since the cycles that moves with a gain close are mostly short. */
+static bool closes_cycle(Explorer *explorer, const Member *member, Move move) {
+    Node grown = explorer->queue[0] = (move.second ? move.second : move.first)->child;
     explorer->visit++;
-    for (explorer->stack[depth++] = node; depth;) {
-        const NodeSet *parents = &family_at(explorer, families[explorer->stack[--depth]])->parents;
+    for (size_t next = 0, end = 1; next < end; next++) {
+        const NodeSet *parents = &family_after(member, move, explorer->queue[next])->parents;
         for (size_t i = 0; i < parents->count; i++) {
             Node parent = parents->items[i];
-            if (parent == node)
+            if (parent == grown)
                 return true;
             if (explorer->visited[parent] != explorer->visit)
-                explorer->stack[depth++] = parent;
+                explorer->queue[end++] = parent;
             explorer->visited[parent] = explorer->visit;
         }
     }
     return false;
 }
 
-static uint64_t hash_change(const Explorer *explorer, uint32_t from, uint32_t to) {
-    return family_at(explorer, to)->hash - family_at(explorer, from)->hash;
+static uint64_t hash_change(const Member *member, const Family *to) {
+    return to ? to->hash - member->family[to->child]->hash : 0;
 }
 
 /* Most moves lead to a class that is known, which takes no pass over the nodes to see. */
-static Status try_move(Explorer *explorer, Member member, Move move) {
-    uint32_t of_child, of_removed = 0, *changed = explorer->changed;
-    TRY(families_after(explorer, member.families, move, &of_child, &of_removed));
-    uint64_t hash = member.hash + hash_change(explorer, member.families[move.child], of_child);
-    if (move.reverses)
-        hash += hash_change(explorer, member.families[move.removed], of_removed);
-    if (interner_find(&explorer->hashes, hash_bytes(&hash)) != INTERNER_ABSENT)
+static Status try_move(Explorer *explorer, const Member *member, Move move) {
+    uint64_t hash =
+        member->hash + hash_change(member, move.first) + hash_change(member, move.second);
+    if (interner_find(&explorer->hashes, hash_bytes(&hash)) != INTERNER_ABSENT ||
+        closes_cycle(explorer, member, move))
         return STATUS_OK;
-    memcpy(changed, member.families, explorer->names.count * sizeof *changed);
-    changed[move.child] = of_child;
-    if (move.reverses)
-        changed[move.removed] = of_removed;
-    return is_own_ancestor(explorer, changed, move.reverses ? move.removed : move.child)
-               ? STATUS_OK
-               : add_class_if_new(explorer, changed, hash);
+    for (Node node = 0; node < explorer->n; node++)
+        explorer->changed[node] = family_after(member, move, node);
+    return add_class_if_new(explorer, explorer->changed, hash);
 }
 
 static int class_compare(const void *first, const void *second) {
@@ -256,33 +282,41 @@ static Status rank_classes(Explorer *explorer, uint32_t wanted, Ranking *ranking
     for (size_t i = 0, held = 0; i < explorer->classes.count && held < wanted; i++) {
         const Class *class = &explorer->classes.items[i];
         ScoredDag best = {.score = class->score};
-        TRY(build_dag(explorer->task, explorer,
-                      explorer->members.items[class->best_member].families, &best.dag));
+        TRY(families_to_dag(explorer->task, explorer->families,
+                            explorer->members.items[class->best_member].family, &best.dag));
         PUSH(explorer->task, ranking, best);
         held += class->size;
     }
     return STATUS_OK;
 }
 
-Status ranking_search(Task *task, const Objective *objective, const Optima *optima, uint32_t wanted,
-                      Ranking *ranking) {
-    Explorer explorer = {task,
-                         objective->knowledge->required.names,
-                         {objective, MOVES_KEPT},
-                         .offers = HEAP_OF(Offer, offer_before)};
-    ALLOC(task, explorer.stack, explorer.names.count);
-    ALLOC(task, explorer.visited, explorer.names.count);
-    ALLOC(task, explorer.changed, explorer.names.count);
+static Status explorer_run(Explorer *explorer, const Optima *optima, uint32_t wanted,
+                           Ranking *ranking) {
     for (size_t i = 0; i < optima->count; i++) {
         Member optimum;
-        TRY(describe(&explorer, &optima->items[i].dag, &optimum));
-        TRY(add_class_if_new(&explorer, optimum.families, optimum.hash));
+        TRY(describe(explorer, &optima->items[i].dag, &optimum));
+        TRY(add_class_if_new(explorer, optimum.family, optimum.hash));
     }
-    size_t enough = explorer.members.count + 2 * (size_t)wanted + EXTRA_MEMBERS;
-    for (Offer offer; explorer.members.count < enough && heap_pop(&explorer.offers, &offer);) {
-        TRY(task_poll(task));
-        TRY(try_move(&explorer, explorer.members.items[offer.member], offer.move));
-        TRY(offer_next(&explorer, offer.member));
+    size_t enough = explorer->met + 2 * (size_t)wanted + EXTRA_MEMBERS;
+    for (Offer offer; explorer->met < enough && heap_pop(&explorer->offers, &offer);) {
+        TRY(task_poll(explorer->task));
+        TRY(try_move(explorer, &explorer->members.items[offer.member], offer.move));
+        TRY(offer_next(explorer, offer.member));
     }
-    return rank_classes(&explorer, wanted, ranking);
+    return rank_classes(explorer, wanted, ranking);
+}
+
+Status ranking_search(Task *task, const Objective *objective, const Optima *optima, uint32_t wanted,
+                      Ranking *ranking) {
+    Task own = *task;
+    own.slot = 0; /* as in order_search */
+    Explorer explorer = {&own, .n = objective_view(objective)->names.count,
+                         .offers = HEAP_OF(Offer, offer_before)};
+    ALLOC(task, explorer.queue, explorer.n);
+    ALLOC(task, explorer.visited, explorer.n);
+    ALLOC(task, explorer.changed, explorer.n);
+    TRY(families_new(task, objective, NULL, NULL, &explorer.families));
+    Status status = explorer_run(&explorer, optima, wanted, ranking);
+    families_free(explorer.families);
+    return status;
 }

@@ -146,6 +146,25 @@ START_TEST(a_constant_variable_gets_no_edges) {
 }
 END_TEST
 
+/* A copies B, so under BDeu it gains by any parent that only thins the prior. */
+START_TEST(a_constant_of_two_states_gets_only_the_edges_that_are_reported) {
+    View view = FIXTURE_VIEW("00110011", "00110011", "00000000");
+    Variable variables[] = {view.variables[0], view.variables[1], view.variables[1]};
+    variables[2].cells = view.variables[2].cells;
+    view.variables = variables;
+    Knowledge knowledge = knowledge_of(view.names, NULL);
+    CandidateRecipe recipe = {&view, &knowledge, 100, 1};
+    CandidateSet set;
+    MUST(probable_candidates(task, &recipe, &set));
+    ck_assert_uint_eq(set.count, 3);
+    recipe.bonus = (double[9]){[2 * 3 + 0] = 50};
+    MUST(probable_candidates(task, &recipe, &set));
+    ck_assert(candidate_link(&set, 0, 0, 2) == LINK_FORWARD);
+    for (uint32_t i = 0; i < set.count; i++)
+        ck_assert(candidate_link(&set, i, 1, 2) == LINK_ABSENT);
+}
+END_TEST
+
 START_TEST(a_class_that_does_not_fit_is_sampled) {
     enum {
         NODES = 8
@@ -218,5 +237,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_set_keeps_to_its_pairs);
     tcase_add_test(tests, merging_repeated_rows_keeps_the_scores);
     tcase_add_test(tests, a_constant_variable_gets_no_edges);
+    tcase_add_test(tests, a_constant_of_two_states_gets_only_the_edges_that_are_reported);
     tcase_add_test(tests, a_class_that_does_not_fit_is_sampled);
 }

@@ -11,18 +11,16 @@ enum {
 static size_t expect_same_scores(Scorer *whole, const Districts *districts, Node child,
                                  const NodeSet *parents) {
     Score all[VARIABLES], some[VARIABLES];
-    size_t pruned = 0;
+    Additions kept;
     MUST(scorer_additions(task, whole, child, parents, all));
-    MUST(districts_additions(task, districts, child, parents, some));
-    bool same = some[child] == all[child];
-    for (Node x = 0; x < VARIABLES; x++) {
-        same &= some[x] == all[x] || some[x] == SCORE_NONE;
-        pruned += some[x] == SCORE_NONE;
-    }
+    MUST(districts_additions(task, whole, districts, child, parents, &kept));
+    bool same = true;
+    for (uint32_t i = 0; i < kept.count; i++)
+        same &= kept.scores[i] == all[kept.nodes ? kept.nodes[i] : i];
     MUST(scorer_removals(task, whole, child, parents, all));
-    MUST(districts_removals(task, districts, child, parents, some));
+    MUST(districts_removals(task, whole, districts, child, parents, some));
     ck_assert(same && memcmp(all, some, parents->count * sizeof *all) == 0);
-    return pruned;
+    return VARIABLES - kept.count;
 }
 
 START_TEST(a_district_prunes_and_scores_the_rest_to_the_bit) {

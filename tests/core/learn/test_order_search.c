@@ -1,9 +1,9 @@
 
 
+#include "core/count/distinct.h"
 #include "core/graph/pog.h"
 #include "core/learn/exact.h"
 #include "core/learn/order_search.h"
-#include "core/learn/patterns.h"
 #include "tests/support/harness.h"
 #include "tests/support/learning.h"
 #include "tests/support/objectives.h"
@@ -128,12 +128,11 @@ START_TEST(knowledge_chooses_the_child_of_an_xor) {
 
 START_TEST(a_thinned_view_keeps_the_shares_of_its_rows) {
     static const uint64_t weights[] = {5000000000, 3000000000, 0, 2000000000};
-    View view = FIXTURE_VIEW("0120", "0011"), thin;
+    View view = FIXTURE_VIEW("0120", "0011"), distinct, thin;
     view.weights = weights;
     view.total = 10000000000;
-    Patterns patterns;
-    MUST(patterns_of_view(task, &view, &patterns));
-    MUST(patterns_thin(task, &patterns, 1000, &thin));
+    MUST(view_distinct(task, &view, &distinct));
+    MUST(view_thin(task, &distinct, 1000, &thin));
     const uint64_t expected[] = {500, 200, 300, 0, 0, 0};
     ck_assert_ptr_null(thin.weights);
     ck_assert_mem_eq(naive_table(&thin, (Node[]){0, 1}, 2, NULL), expected, sizeof expected);
@@ -145,9 +144,7 @@ START_TEST(condensed_rows_score_as_their_copies) {
     View view = fixture_sample(&dag, 3, 50, &random), condensed;
     view = view_with_interventions(&view, &random);
     view = view_repeated(&view, 20);
-    Patterns patterns;
-    MUST(patterns_of_view(task, &view, &patterns));
-    MUST(patterns_condense(task, &patterns, &condensed));
+    MUST(view_distinct(task, &view, &condensed));
     Score before, after;
     MUST(score_dag(task, &view, (ScoreSpec){&score_adaptive}, &dag, &before));
     MUST(score_dag(task, &condensed, (ScoreSpec){&score_adaptive}, &dag, &after));
