@@ -10,7 +10,7 @@
 
 /* The opening's cost is the promise for the whole session, so it may take longer to reach its
  * margin. */
-#define OPENING_EFFORT 10.0
+#define OPENING_EFFORT 8.0
 
 /* All such candidates together move no cost by more than 1e-11. */
 #define NEGLIGIBLE_STAKE (1e-11 / POLICY_MAX_CANDIDATES)

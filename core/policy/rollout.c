@@ -38,9 +38,8 @@ typedef struct {
     double kept;     /* at the root */
 
     StoppingRules rules;
-    uint32_t paths;
     Random random;
-    uint64_t work, round_work; /* in all, and in the last sample */
+    uint64_t work, path_work; /* in all, and for one path of the last sample */
 } Sampler;
 
 /* A node of the tree. Probability is laid out on a line with one path in each unit of length, and
@@ -119,7 +118,7 @@ static void stop_rules(Sampler *sampler, Branch *branch, double ratio) {
 
 static uint32_t paths_before(const Sampler *sampler, const Branch *branch, double position) {
     uint32_t whole = (uint32_t)position;
-    Random random = random_new(sampler->paths, whole);
+    Random random = random_new(sampler->rules.paths, whole);
     uint32_t count = whole + (random_unit(&random) < position - whole);
     return count < branch->first_path ? branch->first_path
            : count > branch->end_path ? branch->end_path
@@ -195,14 +194,14 @@ static Status follow(Sampler *sampler, Branch branch) {
     return ask(sampler, &branch, choice);
 }
 
-/* Walks `paths` paths, and then gives up the rules that are far from the cheapest. */
+/* Walks `paths` more paths, and then gives up the rules that are far from the cheapest. */
 static Status sample(Sampler *sampler, uint32_t paths, Plan *plan) {
     Branch root = {.length = paths, .end_path = paths, .kept = sampler->kept};
-    sampler->paths = paths;
     uint64_t before = sampler->work;
     TRY(ask(sampler, &root, sampler->first));
-    sampler->round_work = sampler->work - before;
-    *plan = stopping_conclude(&sampler->rules, paths, paths < TRUSTED_PATHS ? 3 : 1);
+    sampler->path_work = (sampler->work - before) / paths + 1;
+    *plan = stopping_conclude(&sampler->rules, paths,
+                              sampler->rules.paths + paths < TRUSTED_PATHS ? 3 : 1);
     plan->pair = sampler->focus->questions[sampler->first - sampler->choices].pair;
     return STATUS_OK;
 }
@@ -241,14 +240,13 @@ static Status sampler_start(Task *task, const Focus *focus, const Parts *parts, 
 static uint32_t next_paths(const Sampler *sampler, const Plan *plan, double rival,
                            uint64_t budget) {
     double lead = fabs(rival - (plan->cost - plan->margin)), usual = WANTED_MARGIN * plan->cost;
-    double paths = sampler->paths, excess = plan->margin / fmin(usual, fmax(lead, usual / 4));
+    double paths = sampler->rules.paths, excess = plan->margin / fmin(usual, fmax(lead, usual / 4));
     if (sampler->work >= budget || (paths >= TRUSTED_PATHS && !(excess > 1)))
         return 0;
-    double wanted = fmax(paths * fmax(1.3 * excess * excess, 2), TRUSTED_PATHS);
-    double affordable = paths * (double)(budget - sampler->work) / (double)sampler->round_work;
-    /* A round is thrown away by the next, so one that takes half of the budget takes it all. */
-    double next = fmin(2 * wanted > affordable ? affordable : wanted, MOST_PATHS);
-    return next > 1.3 * paths ? (uint32_t)next : 0;
+    double wanted = paths < TRUSTED_PATHS ? TRUSTED_PATHS : paths * fmax(excess * excess, 1.25);
+    double affordable = (double)(budget - sampler->work) / (double)sampler->path_work;
+    double more = fmin(fmax(fmin(wanted, MOST_PATHS) - paths, 0), affordable);
+    return more > paths / 8 ? (uint32_t)more : 0;
 }
 
 Status rollout_plan(Task *task, const Focus *focus, const Parts *parts, double rival,
@@ -275,7 +273,7 @@ static Status sample_from(Task *worker, void *context, size_t index) {
     Plan *plan = &survey->plans[index];
     Sampler sampler;
     TRY(sampler_start(worker, focus, survey->parts, &sampler));
-    sampler.rules = survey->pilot->rules;
+    sampler.rules = stopping_afresh(&survey->pilot->rules);
     for (uint32_t q = 0; q < focus->question_count; q++)
         if (focus->questions[q].pair == plan->pair) {
             sampler.first = &sampler.choices[q];
@@ -293,8 +291,8 @@ Status rollout_plans_from(Task *task, const Focus *focus, const Parts *parts, ui
     if (!pilot.first)
         return STATUS_OK;
     TRY(sample(&pilot, FIRST_PATHS, &plan));
-    TRY(sample(&pilot, TRUSTED_PATHS, &plan));
-    uint64_t paths = MIN(TRUSTED_PATHS * budget / pilot.round_work, MOST_PATHS);
+    TRY(sample(&pilot, TRUSTED_PATHS - FIRST_PATHS, &plan));
+    uint64_t paths = MIN(budget / pilot.path_work, MOST_PATHS);
     Survey survey = {&pilot, parts, (uint32_t)MAX(paths, (uint64_t)2 * FIRST_PATHS), plans};
     return task_parallel(task, count, sample_from, &survey);
 }

@@ -50,9 +50,9 @@ static Plan rule_estimate(const StoppingRule *rule, double paths, double stake) 
 Plan stopping_conclude(StoppingRules *rules, uint32_t paths, uint32_t spared) {
     Plan plan = {.cost = INFINITY};
     uint32_t best = 0;
+    rules->paths += paths;
     for (uint32_t r = 0; r < rules->count; r++) {
-        Plan estimate = rule_estimate(&rules->items[r], paths, rules->stake);
-        rules->items[r] = (StoppingRule){rules->items[r].threshold};
+        Plan estimate = rule_estimate(&rules->items[r], rules->paths, rules->stake);
         if (estimate.cost <= plan.cost) {
             best = r;
             plan = estimate;
@@ -64,4 +64,11 @@ Plan stopping_conclude(StoppingRules *rules, uint32_t paths, uint32_t spared) {
     plan.margin += ROUNDING * plan.cost;
     plan.cost += plan.margin;
     return plan;
+}
+
+StoppingRules stopping_afresh(const StoppingRules *rules) {
+    StoppingRules fresh = {.count = rules->count, .stake = rules->stake};
+    for (uint32_t r = 0; r < rules->count; r++)
+        fresh.items[r].threshold = rules->items[r].threshold;
+    return fresh;
 }

@@ -21,7 +21,8 @@ typedef struct {
 typedef struct {
     StoppingRule items[STOPPING_RULES]; /* from the one that stops soonest */
     uint32_t count;
-    double stake; /* the usual loss of a wrong decision */
+    uint32_t paths; /* of all the samples that have been concluded */
+    double stake;   /* the usual loss of a wrong decision */
 } StoppingRules;
 
 /* O(possible candidates). */
@@ -43,9 +44,12 @@ typedef struct {
     double luck; /* any figure that averages 0 and is high where the cost is low */
 } Ending;
 
-/* Each rule must be told of every path once, in order. */
+/* Each rule must be told of every path of a sample once, in order. */
 void stopping_record(StoppingRules *rules, uint32_t rule, const Ending *ending);
 
-/* The plan of the cheapest rule, whose cost includes its margin. The rules are left ready for
- * another sample, and only `spared` stay on either side of that one. */
+/* Ends a sample of so many paths. Gives the plan of the rule that is cheapest over all samples so
+ * far, whose cost includes its margin, and keeps only `spared` rules on either side of that one. */
 Plan stopping_conclude(StoppingRules *rules, uint32_t paths, uint32_t spared);
+
+/* The same rules, with no paths yet. */
+StoppingRules stopping_afresh(const StoppingRules *rules);
