@@ -115,6 +115,14 @@ const TOURS = {
     await step("probabilities: a finding", click(page, ".monitor > button"), ".monitor.found");
     await watchRows("probabilities", step, scene);
   },
+
+  /** Of the largest graph that is drawn whole. */
+  async whole(page, step) {
+    await step("structure: open", go(page, "/sessions/s"), ".board:has(.node):has(.series + .series)");
+    await step("draw all", click(page, ".scope button"), ".node:nth-child(400)");
+    await step("zoom in", click(page, "[title='Zoom in']"), ".gliding");
+    await step("an answer", click(page, ".answers button"), ".log li", "affects");
+  },
 };
 
 /**

@@ -46,6 +46,7 @@ INPUTS = {
     "60 states": Input(states=60),
     "4,096 candidates": Input(candidates=4096, tours=("session",)),
     "5,000 reports": Input(reports=5000, tours=("session",)),
+    "400 columns": Input(400, tours=("whole",)),
     "10 sessions": Input(sessions=10, tours=("home",)),
     "1,000 sessions": Input(sessions=1000, tours=("home",)),
     "10,000 sessions": Input(sessions=10_000, tours=("home",)),
@@ -110,7 +111,7 @@ def print_results(results: dict[str, list[Step]]) -> None:
 
 
 def main() -> None:
-    tours = ["home", "table", "session"]
+    tours = ["home", "table", "session", "whole"]
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=tours, default=tours)
     parser.add_argument("--input", nargs="+", choices=INPUTS, metavar="'200 columns'")

@@ -26,6 +26,8 @@ STYLE = {
     "axes.spines.top": False,
     "grid.alpha": 0.3,
     "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.4,
 }
 # Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = {"pogd": "#0072b2", "bnlearn": "#d55e00", "pyAgrum": "#009e73"}
@@ -42,6 +44,7 @@ def drawing(
     down = math.ceil(count / across)
     with matplotlib.rc_context(STYLE):
         figure = Figure((size[0] * across, size[1] * down), layout="constrained")
+        figure.get_layout_engine().set(h_pad=0.08, w_pad=0.08)
         yield [figure.add_subplot(down, across, number + 1) for number in range(count)]
         path.parent.mkdir(parents=True, exist_ok=True)
         figure.savefig(path, metadata={"Date": None, "Creator": None}, bbox_inches="tight")
@@ -141,6 +144,7 @@ def draw_queries(times: Mapping[str, Mapping[str, float]], folder: Path) -> None
         for tool, look in looks.items():
             seconds = [by_tool.get(tool, math.nan) for by_tool in times.values()]
             axes.plot(seconds, list(times), label=tool, **look)
-        axes.set(xlabel="All marginals of one case", ylim=(len(times) - 0.5, -0.5))
+        axes.set(xlabel="All marginals of one case", ylabel="Network (variables)")
+        axes.set(ylim=(len(times) - 0.5, -0.5))
         time_across(axes)
         legend_above(axes, 3)

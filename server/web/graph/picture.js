@@ -2,7 +2,7 @@
 import { button, fill, h, refill, select, svg } from "../ui/dom.js";
 import { icon, iconOnly } from "../ui/icons.js";
 import { Outcome } from "../ui/notice.js";
-import { coalesced } from "../ui/timing.js";
+import { coalesced, sleep } from "../ui/timing.js";
 import { Camera } from "./camera.js";
 import { drawBeyond, drawEdge, drawNodes } from "./drawing.js";
 import { boxAround, cornersOf, fetchLayout, places, suits } from "./layout.js";
@@ -62,6 +62,7 @@ export class Picture {
     this.subject = subject;
     this.listener = listener;
     this.#scope = new Scope(room, () => this.#update());
+    this.caption = this.#scope.element;
     this.layOut = coalesced(() => this.#outcome.attempt(() => this.#fetchLayout(signal)));
     this.#screen.addEventListener("click", ({ target }) => target === this.#screen && this.#visit(""));
     this.tools = h(
@@ -80,7 +81,7 @@ export class Picture {
       { class: "canvas" },
       this.#screen,
       this.#overview.element,
-      this.#scope.element,
+
       this.#outcome.element,
     );
   }
@@ -127,6 +128,8 @@ export class Picture {
     const key = this.#layoutKey;
     const layout = await fetchLayout(this.#dag, signal);
     layouts.set(key, layout);
+    // Reading a large layout and drawing it are each long enough for a task of their own.
+    await sleep(0);
     if (places(layout, this.#dag)) this.#adopt(layout);
   }
 
@@ -166,11 +169,7 @@ export class Picture {
       strokes.map((stroke) => [keyOf(stroke.ends), this.#edgeFor(layout, stroke, former)]),
     );
     for (const [key, { element }] of former) if (this.#edges.get(key)?.element !== element) element.remove();
-    const rim = [...layout.boxes]
-      .map(([name, box]) => ({ box, count: this.#scope.beyond(name) }))
-      .filter(({ count }) => count);
-    refill(this.#markLayer, rim, () => rim.map(({ box, count }) => drawBeyond(box, count)));
-    this.#highlight();
+    this.#highlight(layout);
     this.#move?.();
     this.#move = undefined;
   }
@@ -189,6 +188,8 @@ export class Picture {
       return kept;
     }
     const element = this.#edgeLayer.appendChild(drawEdge(layout, stroke));
+    // Only changes fade in. To animate all of a large picture would stall the page.
+    element.classList.toggle("fresh", former.size > 0);
     if (stroke.askable) element.addEventListener("click", () => this.listener.onAsk?.(stroke.ends));
     return { element, look };
   }
@@ -225,8 +226,11 @@ export class Picture {
     return this.#strokes.map(({ ends }) => ends).filter((ends) => ends.includes(this.#chosen));
   }
 
-  /** Outlines the marked variables, and dims all but the chosen one and its neighbours. */
-  #highlight() {
+  /**
+   * Outlines the marked variables, and dims all but the chosen one and its neighbours.
+   * @param {Layout} layout
+   */
+  #highlight({ boxes }) {
     if (!this.#nodes.has(this.#chosen)) this.#choose("");
     const chosen = this.#chosen;
     const touching = chosen ? this.#touching() : [];
@@ -238,6 +242,10 @@ export class Picture {
     }
     for (const [key, { element }] of this.#edges)
       element.classList.toggle("dim", chosen !== "" && !keys.has(key));
+    const rim = [...boxes]
+      .map(([name, box]) => ({ box, count: !chosen || near.has(name) ? this.#scope.beyond(name) : 0 }))
+      .filter(({ count }) => count);
+    refill(this.#markLayer, rim, () => rim.map(({ box, count }) => drawBeyond(box, count)));
   }
 
   #newFinder() {

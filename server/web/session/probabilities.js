@@ -121,9 +121,10 @@ class Inquiry {
     const { state } = this.session;
     const strokes = pogStrokes(state, null).map((stroke) => ({ ...stroke, askable: false }));
     this.picture.show(state.decision.graph, strokes, [...this.#findings.keys()]);
-    refill(this.#legend, [state.pog.directed.length, state.pog.undirected.length], () =>
-      pogLegend(state.pog, false),
-    );
+    refill(this.#legend, [state.pog.directed.length, state.pog.undirected.length], () => [
+      ...pogLegend(state.pog, false),
+      this.picture.caption,
+    ]);
   }
 
   /** @param {string} chosen The variable that was chosen in the graph. */

@@ -48,8 +48,9 @@ export async function structureView(signal, id) {
           ? [
               legendEntry("directed changed", `Where ${preview.label} differs from the chosen graph`),
               button("Back to the session's graph", () => candidates.endPreview(), { class: "link" }),
+              picture.caption,
             ]
-          : pogLegend(state.pog, Boolean(interview.pair)),
+          : [...pogLegend(state.pog, Boolean(interview.pair)), picture.caption],
     );
   }
 
