@@ -30,6 +30,7 @@ core_sources = files(
   'count/table.c',
 
   'decide/candidate_builder.c',
+  'decide/candidate_finish.c',
   'decide/candidate_packing.c',
   'decide/candidates.c',
   'decide/challenge.c',
@@ -119,6 +120,7 @@ core_sources = files(
   'learn/missing.c',
   'learn/order_search.c',
   'learn/ordering.c',
+  'learn/ordering_graft.c',
   'learn/parent_sets.c',
   'learn/pc.c',
   'learn/pc_extend.c',

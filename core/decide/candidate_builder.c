@@ -1,37 +1,13 @@
 /* Gathering DAGs into a candidate set. */
+#include "core/decide/candidate_builder.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <xxhash.h>
 
-#include "core/base/interner.h"
-#include "core/decide/candidate_pairs.h"
 #include "core/graph/edges.h"
 #include "core/graph/order.h"
 #include "core/graph/pog.h"
-
-/* Sums over a DAG's families. `edges` depends on the names along its edges and on nothing else.
- * `imset` adds a 128-bit digest of each family and takes away one of its parents: Studený's
- * standard imset, which two DAGs share exactly when they are equivalent. */
-typedef struct {
-    uint64_t edges;
-    __uint128_t imset;
-} Digest;
-
-typedef struct {
-    Interner parent_sets;
-    LIST(Digest) digests;
-    uint16_t latest;
-} FamilyTable;
-
-struct CandidateBuilder {
-    Names nodes;
-    FamilyTable *tables; /* by node */
-    uint16_t *row;       /* the DAG in hand, as a family number for each node */
-    Interner rows, names, imsets;
-    LIST(double) weights;
-    LIST(uint16_t) class_of;
-    LIST(CandidateClass) classes;
-};
 
 Status candidates_begin(Task *task, Names nodes, CandidateBuilder **builder) {
     if (nodes.count > CANDIDATES_MAX_NODES)
@@ -224,87 +200,4 @@ Status candidates_mark_sample(Task *task, CandidateBuilder *builder, const Graph
     DagCount count;
     TRY(dags_count(task, pog, &count));
     return mark_sample(task, builder, pog, &count);
-}
-
-static Status keep_priors(Task *task, const CandidateBuilder *builder, CandidateSet *set) {
-    double largest = 0, total = 0, *priors;
-    for (uint32_t c = 0; c < set->count; c++)
-        largest = fmax(largest, builder->weights.items[c]);
-    if (largest == 0)
-        return FAIL(task, INVALID, "Every prior is 0. Give at least one candidate a weight.");
-    ALLOC_RAW(task, priors, set->count);
-    /* Scaling by a power of two is exact, and keeps the sum from overflowing. */
-    for (uint32_t c = 0; c < set->count; c++) {
-        priors[c] = scalbn(builder->weights.items[c], -ilogb(largest));
-        total += priors[c];
-    }
-    for (uint32_t c = 0; c < set->count; c++)
-        priors[c] /= total;
-    set->priors = priors;
-    return STATUS_OK;
-}
-
-static Status keep_node(Task *task, const CandidateBuilder *builder, Node node,
-                        NodeFamilies *families) {
-    const Interner *sets = &builder->tables[node].parent_sets;
-    NodeSet *parents;
-    ALLOC(task, parents, sets->keys.count);
-    for (size_t f = 0; f < sets->keys.count; f++) {
-        NodeSet key = {(Node *)sets->keys.items[f].data, sets->keys.items[f].size / sizeof(Node)};
-        TRY(node_set_copy(task, &key, &parents[f]));
-    }
-    uint16_t *chosen = NULL;
-    if (sets->keys.count > 1) {
-        ALLOC_RAW(task, chosen, candidates_added(builder));
-        for (uint32_t c = 0; c < candidates_added(builder); c++)
-            chosen[c] = ((const uint16_t *)builder->rows.keys.items[c].data)[node];
-    }
-    *families = (NodeFamilies){(uint32_t)sets->keys.count, parents, chosen};
-    return STATUS_OK;
-}
-
-static Status keep_class(Task *task, const CandidateClass *class, CandidateClass *copy) {
-    *copy = (CandidateClass){class->first, class->members, class->sampled};
-    for (size_t i = 0; i < class->open.count; i++)
-        PUSH(task, &copy->open, class->open.items[i]);
-    return class->sampled ? string_copy(task, bytes_of(class->size), &copy->size) : STATUS_OK;
-}
-
-static Status keep_candidates(Task *task, const CandidateBuilder *builder, CandidateSet *set) {
-    const char **names;
-    uint16_t *class_of;
-    CandidateClass *classes;
-    set->class_count = (uint32_t)builder->classes.count;
-    ALLOC(task, names, set->count);
-    ALLOC(task, class_of, set->count);
-    ALLOC(task, classes, set->class_count);
-    for (uint32_t c = 0; c < set->count; c++) {
-        TRY(string_copy(task, builder->names.keys.items[c], &names[c]));
-        class_of[c] = builder->class_of.items[c];
-    }
-    for (uint32_t k = 0; k < set->class_count; k++) {
-        TRY(keep_class(task, &builder->classes.items[k], &classes[k]));
-        set->sampled |= classes[k].sampled;
-    }
-    set->names = names;
-    set->class_of = class_of;
-    set->classes = classes;
-    return STATUS_OK;
-}
-
-Status candidates_finish(Task *task, const CandidateBuilder *builder, Arena *home,
-                         CandidateSet *set) {
-    *set = (CandidateSet){.count = candidates_added(builder)};
-    if (!set->count)
-        return FAIL(task, INVALID, "There are no candidates. Give at least one DAG.");
-    Task keep = task_using(task, home);
-    NodeFamilies *families;
-    TRY(keep_priors(&keep, builder, set));
-    TRY(names_copy(&keep, builder->nodes, &set->nodes));
-    ALLOC(&keep, families, set->nodes.count);
-    for (Node v = 0; v < set->nodes.count; v++)
-        TRY(keep_node(&keep, builder, v, &families[v]));
-    set->families = families;
-    TRY(keep_candidates(&keep, builder, set));
-    return candidates_index_pairs(task, home, set);
 }

@@ -7,7 +7,7 @@
  *
  * The disputed pairs follow from the families, and are found again. */
 #include "core/base/packing.h"
-#include "core/decide/candidate_pairs.h"
+#include "core/decide/candidate_builder.h"
 
 static Status put_candidate(Task *task, Text *text, const CandidateSet *set, uint32_t candidate) {
     TRY(pack_text(task, text, bytes_of(set->names[candidate])));

@@ -70,6 +70,13 @@ Status candidate_graph(Task *task, const CandidateSet *set, uint32_t candidate, 
 /* The index in `pairs` of the pair of two nodes in either order, or UINT32_MAX. O(log pairs). */
 uint32_t candidates_find_pair(const CandidateSet *set, Node u, Node v);
 
+/* Whether a DAG on the set's nodes is one of its candidates. O(candidates × nodes) at worst. */
+bool candidates_include(const CandidateSet *set, const Graph *dag);
+
+/* Of a set that lists its classes one after another: how many candidates the first classes have
+ * that together dispute no more than `pairs`. O(candidates × disputed pairs) at worst. */
+uint32_t candidates_within_pairs(const CandidateSet *set, uint32_t pairs);
+
 /* Gathers candidates one at a time, in the order that the set keeps. It grows in the arena of the
  * task that adds to it, which must be the same each time and must not be rewound past an add.
  * After an add has failed, it is of no further use. */

@@ -40,18 +40,6 @@ Status challenge_weigh(Task *task, Challenge *challenge, double *log_odds, uint6
     return STATUS_OK;
 }
 
-bool candidates_include(const CandidateSet *set, const Graph *dag) {
-    for (uint32_t candidate = 0; candidate < set->count; candidate++) {
-        Node node = 0;
-        while (node < set->nodes.count &&
-               node_set_equal(candidate_parents(set, candidate, node), &dag->parents[node]))
-            node++;
-        if (node == set->nodes.count)
-            return true;
-    }
-    return false;
-}
-
 size_t challenge_prefix(size_t rows) {
     size_t prefix = 0;
     while (prefix + prefix / 4 + 1 <= rows)

@@ -35,9 +35,6 @@ void challenge_clear(Challenge *challenge);
 /* The log of the odds on the challenger, and the weight of the rows behind them. */
 Status challenge_weigh(Task *task, Challenge *challenge, double *log_odds, uint64_t *rows);
 
-/* Whether a DAG on the set's nodes is one of its candidates. O(candidates × nodes) at worst. */
-bool candidates_include(const CandidateSet *set, const Graph *dag);
-
 /* The rows on which a challenger is sought in a table of `rows`: the last that it has reached of
  * the lengths 0, 1, 2, ..., each a quarter more than the one before. */
 size_t challenge_prefix(size_t rows);

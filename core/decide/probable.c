@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "core/count/distinct.h"
-#include "core/decide/recipe.h"
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
 #include "core/learn/auto.h"

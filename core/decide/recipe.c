@@ -60,24 +60,3 @@ Status recipe_knowledge(Task *task, const Recipe *recipe, Names names, Knowledge
         TRY(apply_rule(task, &recipe->rules.items[i], names, &constraints));
     return knowledge_init(task, knowledge, names, &constraints);
 }
-
-static uint32_t pairs_among_first(const CandidateSet *set, uint32_t count) {
-    uint32_t disputed = 0;
-    for (uint32_t pair = 0; pair < set->pair_count; pair++)
-        disputed += memcmp(set->pairs[pair].holds, set->pairs[pair].holds + 1, count - 1) != 0;
-    return disputed;
-}
-
-uint32_t candidates_within_pairs(const CandidateSet *set, uint32_t pairs) {
-    if (set->pair_count <= pairs)
-        return set->count;
-    uint32_t fits = 0, fails = set->class_count; /* numbers of classes */
-    while (fails - fits > 1) {
-        uint32_t middle = (fits + fails) / 2;
-        if (pairs_among_first(set, set->classes[middle].first) <= pairs)
-            fits = middle;
-        else
-            fails = middle;
-    }
-    return set->classes[fits].first;
-}

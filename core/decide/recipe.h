@@ -2,7 +2,6 @@
  * can change between one set and the next. */
 #pragma once
 
-#include "core/decide/candidates.h"
 #include "core/graph/knowledge.h"
 
 typedef enum {
@@ -32,7 +31,3 @@ Status recipe_copy(Task *task, const Recipe *recipe, Recipe *copy);
 
 /* The constraints on these variables, less those that name another. */
 Status recipe_knowledge(Task *task, const Recipe *recipe, Names names, Knowledge *knowledge);
-
-/* Of a set that lists its classes one after another: how many candidates the first classes have
- * that together dispute no more than `pairs`. O(candidates × disputed pairs) at worst. */
-uint32_t candidates_within_pairs(const CandidateSet *set, uint32_t pairs);
