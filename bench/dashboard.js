@@ -156,6 +156,6 @@ const screen = {
   viewport: { width: 1440, height: 900 },
   reducedMotion: /** @type {const} */ ("no-preference"),
 };
-await visit(browser, scene.url, screen, async (page) =>
+await visit(browser, scene.url, { ...screen, refusals: /429/ }, async (page) =>
   console.log(JSON.stringify(await measure(browser, page, scene))),
 ).finally(() => browser.close());

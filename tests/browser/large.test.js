@@ -96,6 +96,13 @@ describe("the dashboard on large inputs", () => {
     });
   });
 
+  it("asks a busy server again before it shows an error", () =>
+    visit(browser, daemon.url, { refusals: /429/ }, async (page) => {
+      await page.route("**/v1/datasets/wide", (route) => route.fulfill({ status: 429 }), { times: 2 });
+      await page.getByRole("link", { name: /^wide/ }).click();
+      await page.getByText("120 of 121 columns used").waitFor();
+    }));
+
   it("lists the latest sessions, and finds an older one", async () => {
     for (const name of NAMES.slice(0, 30))
       await daemon.api("POST", `/v1/sessions?id=${name}`, { candidate_set: "chains" });

@@ -1,4 +1,5 @@
 /** Requests. They use XMLHttpRequest, which unlike fetch tells how far an upload has got. */
+import { sleep } from "../ui/timing.js";
 import { authorization, renewToken } from "./token.js";
 /** @import { Problem } from "./types.js" */
 
@@ -9,6 +10,9 @@ import { authorization, renewToken } from "./token.js";
  * @property {AbortSignal} [signal]
  * @property {(share: number) => void} [onProgress] Of the upload.
  */
+
+/** Before each repeat of a request that found the server busy, and so changed nothing. */
+const PAUSES_MS = [100, 400];
 
 export class ApiError extends Error {
   /** @param {Problem} problem Its status is 0 if the server was not reached. */
@@ -60,18 +64,21 @@ function transmit(method, address, { body, headers = {}, signal, onProgress }) {
 }
 
 /**
- * The finished request, if it succeeded. Asks for a token where one is needed.
+ * The finished request, if it succeeded. Asks for a token where one is needed, and tries a
+ * busy server again, except with a file.
  * @param {string} method
  * @param {string} address Relative to the page, so that a proxy may serve both under a prefix.
  * @param {Options} [options]
  */
 export async function send(method, address, options = {}) {
-  for (;;) {
+  for (const pauses = options.body instanceof Blob ? [] : [...PAUSES_MS]; ;) {
     const headers = { ...options.headers, ...authorization() };
     const reply = await transmit(method, address, { ...options, headers });
     if (reply.status < 400) return reply;
     const error = ApiError.ofReply(reply.status, reply.getResponseHeader("Content-Type"), reply.responseText);
-    if (reply.status !== 401 || !(await renewToken(headers, error.message))) throw error;
+    const pause = reply.status === 429 && pauses.shift();
+    if (pause) await sleep(pause);
+    else if (reply.status !== 401 || !(await renewToken(headers, error.message))) throw error;
   }
 }
 
