@@ -100,7 +100,7 @@ components:
     TimeLimit:
       name: time_limit
       in: query
-      description: Seconds of work after which the call fails with the code `time_limit`.
+      description: Seconds, of waiting and of work, after which the call fails with the code `time_limit`.
       schema: { type: number, exclusiveMinimum: 0 }
     Charset:
       name: charset

@@ -52,6 +52,7 @@ CREATE TABLE session_rules (
     PRIMARY KEY (session, number)
 ) STRICT;
 
+-- Not WITHOUT ROWID, where a deleted report can stay readable: see server/store/scrub.h.
 CREATE TABLE session_reports (
     session INTEGER NOT NULL REFERENCES resources ON DELETE CASCADE,
     number INTEGER NOT NULL,
@@ -67,7 +68,7 @@ CREATE TABLE session_reports (
     withdrawn_by TEXT,
     withdrawn INTEGER,
     PRIMARY KEY (session, number)
-) STRICT, WITHOUT ROWID;
+) STRICT;
 
 CREATE TABLE session_renewals (
     session INTEGER NOT NULL REFERENCES resources ON DELETE CASCADE,

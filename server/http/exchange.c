@@ -22,17 +22,18 @@ void exchange_share(Exchange *exchange) {
     atomic_fetch_add(&exchange->owners, 1);
 }
 
-static void inbox_free(Http *http, const Inbox *inbox) {
+static void inbox_empty(Http *http, Inbox *inbox) {
     http_count_buffered(http, -(int64_t)inbox->capacity);
     free(inbox->data);
+    *inbox = (Inbox){0};
 }
 
 void exchange_release(Exchange *exchange) {
     if (atomic_fetch_sub(&exchange->owners, 1) != 1)
         return;
-    inbox_free(exchange->http, &exchange->arriving);
-    inbox_free(exchange->http, &exchange->taken);
-    inbox_free(exchange->http, &exchange->kept);
+    inbox_empty(exchange->http, &exchange->arriving);
+    inbox_empty(exchange->http, &exchange->taken);
+    inbox_empty(exchange->http, &exchange->kept);
     blob_release(exchange->lent);
     blob_release(exchange->sending);
     blob_release(exchange->waiting);
@@ -63,10 +64,8 @@ void exchange_receive(Exchange *exchange, Bytes piece) {
                                    ? STATUS_TOO_LARGE
                                    : inbox_append(exchange->http, &exchange->arriving, piece);
     /* The rest of a refused body may take long to come, and others can use the room meanwhile. */
-    if (exchange->body_fault != STATUS_OK) {
-        inbox_free(exchange->http, &exchange->arriving);
-        exchange->arriving = (Inbox){0};
-    }
+    if (exchange->body_fault != STATUS_OK)
+        inbox_empty(exchange->http, &exchange->arriving);
     pthread_cond_broadcast(&exchange->moved);
 }
 
@@ -107,6 +106,10 @@ Status exchange_read(Task *task, Exchange *exchange, Bytes *piece) {
         return explain_body_fault(task, exchange, exchange->body_fault);
     if (exchange->closed && !exchange->body_ended)
         return fail_closed(task);
+    if (!exchange->arriving.size) { /* the end, after which an upload still has much to do */
+        inbox_empty(exchange->http, &exchange->taken);
+        inbox_empty(exchange->http, &exchange->arriving);
+    }
     Inbox emptied = exchange->taken;
     emptied.size = 0;
     exchange->taken = exchange->arriving;
