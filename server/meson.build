@@ -75,6 +75,7 @@ server_sources = files(
   'service/dataset_convoy.c',
   'service/dataset_correct.c',
   'service/dataset_save.c',
+  'service/dataset_treat.c',
   'service/datasets.c',
   'service/jobs.c',
   'service/networks.c',

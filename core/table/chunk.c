@@ -161,7 +161,17 @@ static Status take_batch(Task *task, Unpacker *in, Sheet *sheet, Batch *batch) {
 static void unpack(SheetColumn column, size_t first, size_t end, const uint8_t *packed,
                    unsigned bits, const uint32_t *codes) {
     uint64_t pending = 0, mask = ((uint64_t)1 << bits) - 1;
-    for (size_t row = first, filled = 0; row < end; row++) {
+    size_t row = first;
+    /* Eight codes at a time, while a whole word is left to load. */
+    for (; column.width == 1 && bits && bits <= 8 && row + 64 <= end; row += 8, packed += bits) {
+        uint64_t word;
+        memcpy(&word, packed, sizeof word);
+        word = le64toh(word);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++, word >>= bits)
+            ((uint8_t *)column.codes)[row + i] = (uint8_t)codes[word & mask];
+    }
+    for (size_t filled = 0; row < end; row++) {
         for (; filled < bits; filled += 8)
             pending |= (uint64_t)*packed++ << filled;
         sheet_set_code(&column, row, codes[pending & mask]);

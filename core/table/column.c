@@ -219,6 +219,21 @@ static Status reinterpret(Task *task, Table *table, uint32_t index, const Ruling
     return interpret(task, table, index, &treatment, &census, reshaped);
 }
 
+Status column_inherit(Task *task, Table *table, uint32_t index, const Column *old) {
+    Column *column = &table->columns[index];
+    OWNED_RESERVE(task, &column->weights, old->weights.count);
+    memcpy(column->weights.items, old->weights.items, OWNED_BYTES(old->weights));
+    column->weights.count = old->weights.count;
+    if (treatment_discovers(&column->treatment))
+        return reinterpret(task, table, index, &column->treatment.ruling, &(bool){0});
+    Census census = column_kept_census(table, index);
+    census.count = 1; /* the labels need no spellings */
+    TRY(interpret(task, table, index, &column->treatment, &census, &(bool){0}));
+    OWNED_RESERVE(task, &column->states, old->states.count - 1);
+    memcpy(column->states.items, old->states.items, column->states.count = old->states.count);
+    return STATUS_OK;
+}
+
 Status column_catch_up(Task *task, Table *table, uint32_t index, size_t first,
                        const Ruling *revised, bool *reshaped) {
     TRY(tally(task, table, index, first, table->sheet.rows));

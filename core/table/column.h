@@ -7,6 +7,9 @@
  * may be built at once. */
 Status column_build(Task *task, Table *table, uint32_t index, Review review, const Places *places);
 
+/* The same from `old`, which has the same treatment, rows and weights. O(spellings). */
+Status column_inherit(Task *task, Table *table, uint32_t index, const Column *old);
+
 /* Takes in the rows from `first` on. `revised` may be NULL. It may set `reshaped`. */
 Status column_catch_up(Task *task, Table *table, uint32_t index, size_t first,
                        const Ruling *revised, bool *reshaped);

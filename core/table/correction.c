@@ -55,8 +55,10 @@ static Status check_ruling(Task *task, const Change *change, uint32_t index, uin
     Census census;
     Ruling new;
     TRY(take_census(task, change, index, end, &census));
-    TRY(ruling_reach(task, &treatment->declared, &census, &new));
-    *slack = new.slack;
+    Status status = ruling_reach(task, &treatment->declared, &census, &new);
+    *slack = status == STATUS_OK ? new.slack : 0;
+    if (status != STATUS_OK) /* a ruling that cannot be made again stays */
+        return status == STATUS_INVALID ? STATUS_OK : status;
     bool same = new.role == old->role &&new.reason == old->reason &&new.settled ==
                 old->settled &&cuts_equal(new.cuts, old->cuts);
     return same ? STATUS_OK : STATUS_CONFLICT;

@@ -41,18 +41,23 @@ typedef struct {
     Table *table;
     Review review;
     const Places *places;
+    const Table *before; /* one with the same sheet and weights, or NULL */
 } Build;
 
 /* The keys are one more piece of work beside the columns, and their faults come first. */
 static Status build_piece(Task *task, void *context, size_t piece) {
     const Build *build = context;
     Table *table = build->table;
-    return piece ? column_build(task, table, (uint32_t)piece - 1, build->review, build->places)
-                 : keys_index(task, table, &table->sheet, 0, build->places, &table->keys);
+    if (piece == 0)
+        return keys_index(task, table, &table->sheet, 0, build->places, &table->keys);
+    uint32_t index = (uint32_t)piece - 1;
+    if (build->before && table->columns[index].treatment.ruling.settled)
+        return column_inherit(task, table, index, &build->before->columns[index]);
+    return column_build(task, table, index, build->review, build->places);
 }
 
-static Status build(Task *task, Table *table, const Treatment *treatments, Review review,
-                    const Places *places) {
+static Status fill(Task *task, Build *build, const Treatment *treatments) {
+    Table *table = build->table;
     Task lasting = task_using(task, &table->arena), builder = *task;
     const Sheet *sheet = &table->sheet;
     ALLOC(&lasting, table->columns, sheet->columns.count);
@@ -63,27 +68,47 @@ static Status build(Task *task, Table *table, const Treatment *treatments, Revie
     TRY(index_names(&lasting, table));
     TRY(index_folded_names(&lasting, table));
     TRY(specials_locate(task, table));
-    TRY(specials_extend(task, table, sheet, 0, sheet->rows, places, &table->arena,
+    TRY(specials_extend(task, table, sheet, 0, sheet->rows, build->places, &table->arena,
                         &table->specials));
-    if (review.unsettled && !review.corrected && table->specials.total > TABLE_MAX_WEIGHT)
+    if (build->review.unsettled && !build->review.corrected &&
+        table->specials.total > TABLE_MAX_WEIGHT)
         return specials_refuse_weight(task);
     if (sheet->rows * sheet->columns.count < CELLS_WORTH_THREADS)
         builder.team = NULL;
-    return task_parallel(&builder, 1 + sheet->columns.count, build_piece,
-                         &(Build){table, review, places});
+    return task_parallel(&builder, 1 + sheet->columns.count, build_piece, build);
+}
+
+static Status finish(Task *task, Build *build, const Treatment *treatments, Table **table) {
+    Status status = fill(task, build, treatments);
+    *table = status == STATUS_OK ? build->table : NULL;
+    if (status != STATUS_OK)
+        table_free(build->table);
+    return status;
 }
 
 Status table_new(Task *task, Sheet *sheet, const Treatment *treatments, Review review,
                  const Places *places, Table **table) {
-    NEED(task, *table = calloc(1, sizeof **table));
-    (*table)->sheet = *sheet;
+    Build build = {calloc(1, sizeof **table), review, places};
+    NEED(task, *table = build.table);
+    build.table->sheet = *sheet;
     *sheet = (Sheet){0};
-    Status status = build(task, *table, treatments, review, places);
-    if (status != STATUS_OK) {
-        table_free(*table);
-        *table = NULL;
-    }
-    return status;
+    return finish(task, &build, treatments, table);
+}
+
+Status table_treat(Task *task, const Table *old, const Treatment *treatments, Table **table) {
+    Build build = {malloc(sizeof **table), {.unsettled = true}, NULL, old};
+    NEED(task, *table = build.table);
+    *build.table = (Table){.sheet = old->sheet, .borrows_sheet = true, .erased = old->erased};
+    for (size_t i = 0; i < old->sheet.columns.count; i++)
+        if (!treatments[i].ruling.settled &&
+            (i == old->weight || treatments[i].declared.role == ROLE_WEIGHT))
+            build.before = NULL;
+    return finish(task, &build, treatments, table);
+}
+
+void table_hand_over(Table *old, Table *table) {
+    old->borrows_sheet = true;
+    table->borrows_sheet = false;
 }
 
 void table_free(Table *table) {
@@ -92,7 +117,8 @@ void table_free(Table *table) {
     for (size_t i = 0; table->columns && i < table->sheet.columns.count; i++)
         column_free(&table->columns[i]);
     code_index_free(&table->keys);
-    sheet_free(&table->sheet);
+    if (!table->borrows_sheet)
+        sheet_free(&table->sheet);
     arena_free(&table->arena);
     free(table);
 }

@@ -40,6 +40,7 @@ typedef struct {
     uint32_t key, weight, interventions; /* columns, or COLUMN_NONE */
     Specials specials;
     CodeIndex keys;
+    bool borrows_sheet;
     size_t erased; /* spellings that corrections have left unused */
 } Table;
 
@@ -54,6 +55,14 @@ typedef struct {
  * rows that would have decided it on arrival. `places` may be NULL. O(cells). */
 Status table_new(Task *task, Sheet *sheet, const Treatment *treatments, Review review,
                  const Places *places, Table **table);
+
+/* A table with other treatments over the same sheet, which it borrows, and which must not change
+ * meanwhile. Rulings that are not settled are made anew, and only those columns' rows are read,
+ * unless the weights may differ. */
+Status table_treat(Task *task, const Table *old, const Treatment *treatments, Table **table);
+
+/* Gives the sheet to the table that borrowed it. */
+void table_hand_over(Table *old, Table *table);
 
 /* Accepts NULL. */
 void table_free(Table *table);

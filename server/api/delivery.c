@@ -42,6 +42,11 @@ static Status read_options(Call *call, Options *options) {
     TRY(call_integer_parameter(call, "header", 1, 1000, &header));
     options->shape = (CsvShape){"\0,;\t|"[separator], (size_t)header};
     options->keeps_last_row = last_row;
+    const char *type = call_header(call, "Content-Type");
+    if (type && (strcasestr(type, "header=absent") || strcasestr(type, "header=\"absent")))
+        return FAIL(call->task, INVALID,
+                    "The Content-Type says header=absent, but a CSV needs a line of column names "
+                    "above its rows.");
     return STATUS_OK;
 }
 

@@ -11,6 +11,15 @@ Status json_cursor_refuse(JsonCursor *cursor, const char *expected) {
                 cursor->line, expected, cursor->at >= cursor->end ? ", but it ends" : "");
 }
 
+Status json_cursor_refuse_item(JsonCursor *cursor, const char *expected) {
+    if (*cursor->at != ']' && *cursor->at != '}')
+        return json_cursor_refuse(cursor, expected);
+    return FAIL(cursor->task, MALFORMED,
+                "The JSON is broken on line %zu: expected %s, but found %c. No comma may follow "
+                "the last item.",
+                cursor->line, expected, *cursor->at);
+}
+
 Status json_cursor_whole(JsonCursor *cursor, JsonStep *step, void *context) {
     Window *window = cursor->window;
     for (size_t line = cursor->line;; cursor->line = line) {
@@ -72,7 +81,7 @@ static Status scan_string(JsonCursor *cursor, Bytes *raw) {
 Status json_cursor_name(JsonCursor *cursor, Bytes *raw) {
     json_cursor_skip_space(cursor);
     if (*cursor->at != '"')
-        return json_cursor_refuse(cursor, "a name in double quotes");
+        return json_cursor_refuse_item(cursor, "a name in double quotes");
     TRY(scan_string(cursor, raw));
     return json_cursor_skip(cursor, ':') ? STATUS_OK : json_cursor_refuse(cursor, "a colon");
 }
@@ -109,6 +118,15 @@ static bool is_json_number(Bytes raw) {
            (!point || isdigit((unsigned char)point[1])) && number_read(raw, &(double){0});
 }
 
+static Status refuse_word(JsonCursor *cursor, Bytes word) {
+    if (!bytes_equal(word, bytes_of("NaN")) && !memmem(word.data, word.size, "Infinity", 8))
+        return json_cursor_refuse(cursor, "a string, a finite number, true, false or null");
+    return FAIL(cursor->task, MALFORMED,
+                "The JSON is broken on line %zu: NaN and Infinity are not JSON. Give a finite "
+                "number, or null for a missing value.",
+                cursor->line);
+}
+
 Status json_cursor_decode(JsonCursor *cursor, Bytes raw, Bytes *value) {
     *value = raw;
     if (raw.data[0] == '"') {
@@ -122,7 +140,7 @@ Status json_cursor_decode(JsonCursor *cursor, Bytes raw, Bytes *value) {
         value->size = 0;
     } else if (!bytes_equal(raw, bytes_of("true")) && !bytes_equal(raw, bytes_of("false")) &&
                !is_json_number(raw)) {
-        return json_cursor_refuse(cursor, "a string, a finite number, true, false or null");
+        return refuse_word(cursor, raw);
     }
     return STATUS_OK;
 }

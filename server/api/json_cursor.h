@@ -32,6 +32,9 @@ Status json_cursor_finish(JsonCursor *cursor);
 /* Returns MALFORMED, with the line. */
 Status json_cursor_refuse(JsonCursor *cursor, const char *expected);
 
+/* The same where an item should be, which may be for a comma too many. */
+Status json_cursor_refuse_item(JsonCursor *cursor, const char *expected);
+
 /* The rest see only what is in the window, so they belong in a step. */
 
 static inline void json_cursor_skip_space(JsonCursor *cursor) {

@@ -96,7 +96,7 @@ static Status read_members(void *context) {
     if (!json_cursor_skip(cursor, '{'))
         return strchr("[\"-0123456789tfn", *cursor->at) && *cursor->at
                    ? FAIL(cursor->task, INVALID, "A row must be an object, as {\"Rain\": \"yes\"}.")
-                   : json_cursor_refuse(cursor, "a row");
+                   : json_cursor_refuse_item(cursor, "a row");
     if (json_cursor_skip(cursor, '}'))
         return STATUS_OK;
     uint32_t index = 0;

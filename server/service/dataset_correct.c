@@ -1,4 +1,4 @@
-/* Changes to what a dataset already holds. Most single rows are corrected in place. Anything else
+/* Replacing and erasing rows. Most single rows are corrected in place. Anything else
  * builds a new table beside the old one, so readers carry on meanwhile, a failure leaves nothing to
  * undo, and no deleted spelling is carried over. */
 #include <inttypes.h>
@@ -17,7 +17,7 @@ typedef struct {
     const Sheet *replacement;
 } Splice;
 
-/* What becomes of the rows [first, end). The splice must touch them, or be empty. */
+/* What becomes of the rows [first, end), some of which the splice must touch. */
 static Status copy_spliced(Task *task, const Sheet *old, Splice splice, size_t first, size_t end,
                            Sheet *sheet) {
     TRY(sheet_add_columns_of(task, sheet, old));
@@ -70,16 +70,6 @@ static Tail tail_after(const Dataset *dataset, Splice splice) {
     return tail;
 }
 
-static Status replace_table(Task *task, Dataset *dataset, Save *save, SharedTable **shared,
-                            Tail tail, Origin *origin) {
-    save->version = dataset->next_batch++;
-    TRY(save_add_columns(task, save, (*shared)->table));
-    TRY(dataset_save(task, dataset, save, origin));
-    dataset_swap_table(dataset, shared, save->version, tail);
-    service_announce(dataset->service, &dataset_kind, dataset->id.text);
-    return STATUS_OK;
-}
-
 static Status correct_anew(Task *task, Dataset *dataset, Splice splice, Save *save,
                            Origin *origin) {
     const Table *old = dataset->shared->table;
@@ -92,7 +82,11 @@ static Status correct_anew(Task *task, Dataset *dataset, Splice splice, Save *sa
     TRY(shared_table_new(task, &sheet, treatments, review, NULL, &shared));
     if (splice.replacement && shared->table->specials.total > TABLE_MAX_WEIGHT)
         return specials_refuse_weight(task);
-    return replace_table(task, dataset, save, &shared, tail_after(dataset, splice), origin);
+    TRY(save_add_columns(task, save, shared->table));
+    dataset->next_batch++;
+    TRY(dataset_save(task, dataset, save, origin));
+    dataset_swap_table(dataset, &shared, save->version, tail_after(dataset, splice));
+    return STATUS_OK;
 }
 
 /* An export that began during the commit keeps the table as it is, and the dataset loads another.
@@ -110,17 +104,23 @@ static void apply(Dataset *dataset, const Correction *correction, uint64_t versi
     dataset->tail = tail;
 }
 
+static Status correct_in_place(Task *task, Dataset *dataset, const Correction *correction,
+                               Save *save, Origin *origin) {
+    Splice splice = {correction->row, correction->row + 1, correction->replacement};
+    dataset->next_batch++;
+    TRY(dataset_save(task, dataset, save, origin));
+    apply(dataset, correction, save->version, tail_after(dataset, splice));
+    return STATUS_OK;
+}
+
 static Status correct(Task *task, Dataset *dataset, Splice splice, Origin *origin) {
     Correction correction = {splice.first, splice.replacement};
-    Save save = {.erases = true};
+    Save save = {dataset->next_batch, .erases = true};
     TRY(rewrite_chunks(task, dataset, splice, &save.chunks));
-    if (splice.end == splice.first + 1)
+    if (splice.end == splice.first + 1 && dataset->shared->users == 1)
         TRY(correction_plan(task, dataset->shared->table, &correction));
-    if (!correction.in_place || dataset->shared->users > 1)
-        return correct_anew(task, dataset, splice, &save, origin);
-    save.version = dataset->next_batch++;
-    TRY(dataset_save(task, dataset, &save, origin));
-    apply(dataset, &correction, save.version, tail_after(dataset, splice));
+    TRY(correction.in_place ? correct_in_place(task, dataset, &correction, &save, origin)
+                            : correct_anew(task, dataset, splice, &save, origin));
     service_announce(dataset->service, &dataset_kind, dataset->id.text);
     return STATUS_OK;
 }
@@ -182,32 +182,4 @@ Status dataset_withdraw_batch(Task *task, Dataset *dataset, uint64_t batch, Orig
     if (!found.rows || found.number != batch)
         return FAIL(task, NOT_FOUND, "The dataset has no batch %" PRIu64 ".", batch);
     return correct(task, dataset, (Splice){found.first, found.first + found.rows}, origin);
-}
-
-/* New weights reopen every ruling that went by the old ones. Whatever is reopened is decided on
- * all the rows that there are now. */
-static void reopen(const Table *old, Treatment *treatments, uint64_t last_batch) {
-    size_t count = old->sheet.columns.count;
-    bool reweighed = false;
-    for (size_t i = 0; i < count; i++)
-        reweighed |= (treatments[i].declared.role == ROLE_WEIGHT) != (i == old->weight);
-    for (size_t i = 0; i < count; i++)
-        if (reweighed || treatments[i].ruling.role == ROLE_AUTO)
-            treatments[i].ruling = (Ruling){.through = last_batch};
-}
-
-Status dataset_treat(Task *task, Dataset *dataset, TreatmentEditor *edit, void *context,
-                     Origin *origin) {
-    SCOPED_HOLD gate = {0};
-    TRY(dataset_hold_gate(task, dataset, &gate));
-    const Table *old = dataset->shared->table;
-    SCOPED_SHEET sheet = {0};
-    SCOPED_TABLE *shared = NULL;
-    Treatment *treatments;
-    TRY(table_treatments(task, old, &treatments));
-    TRY(edit(task, old, treatments, context));
-    reopen(old, treatments, dataset->stamp.version);
-    TRY(copy_spliced(task, &old->sheet, (Splice){0}, 0, old->sheet.rows, &sheet));
-    TRY(shared_table_new(task, &sheet, treatments, (Review){.unsettled = true}, NULL, &shared));
-    return replace_table(task, dataset, &(Save){0}, &shared, dataset->tail, origin);
 }

@@ -186,6 +186,41 @@ def test_readers_see_whole_batches_while_others_write(daemon):
     assert everything(daemon.api) == before
 
 
+def test_an_export_gives_the_rows_as_they_were_when_it_began(daemon):
+    api = daemon.api
+    text = "no,note\n" + "".join(f"{i},{'x' * 2000}\n" for i in range(8000))
+    api.post("/v1/datasets?id=d&key=no", text)
+    with closing(api.connect()) as connection:
+        connection.request("GET", f"{PATH}/rows")
+        response = connection.getresponse()
+        api.ok("PATCH", PATH, {"variables": [{"name": "note", "role": "ignore"}]})
+        api.delete(f"{PATH}/rows/7998")
+        api.ok("PUT", f"{PATH}/rows/7999", {"note": "new"})
+        assert response.read() == text.encode()
+    assert api.get(f"{PATH}/rows").endswith(f"7997,{'x' * 2000}\n7999,new\n")
+
+
+def test_corrections_among_merged_chunks_outlast_a_restart(daemon):
+    api, draw = daemon.api, random.Random(5)
+    rows = {number: "x" for number in range(9000)}
+    api.post("/v1/datasets?id=d&key=no", "no,A\n" + "".join(f"{no},x\n" for no in rows))
+    for turn in range(60):
+        added = {9000 + 20 * turn + i: "y" for i in range(draw.choice([1, 20]))}
+        api.post(f"{PATH}/rows", [{"no": no, "A": value} for no, value in added.items()])
+        rows |= added
+        key = draw.choice(list(rows)[-draw.choice([1, 300, 9000]) :])
+        if turn % 3:
+            api.delete(f"{PATH}/rows/{key}")
+            del rows[key]
+        else:
+            rows[key] = f"z{turn % 2}"
+            api.ok("PUT", f"{PATH}/rows/{key}", {"A": rows[key]})
+    before = everything(api)
+    assert before[1] == "no,A\n" + "".join(f"{no},{value}\n" for no, value in rows.items())
+    daemon.restart(signal.SIGKILL)
+    assert everything(api) == before
+
+
 def test_a_repeat_adds_nothing_and_numbers_are_never_reused(daemon):
     api, key = daemon.api, {"Idempotency-Key": "k"}
     api.post("/v1/datasets?id=d", "A\nx\n")

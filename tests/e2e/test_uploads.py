@@ -111,8 +111,10 @@ def test_an_index_is_stored_and_is_no_variable(api, text):
         (CLEAN.encode("utf-16"), 422, "charset=utf-16"),
         ('{"rows": [{"A": 1},\n{"A" 1}]}', 400, "line 2"),
         ('{"rows": [{"A": 1}', 400, "it ends"),
-        ('{"rows": [{"A": 1},]}', 400, "expected a row"),
-        ('{"rows": [{"A": NaN}]}', 400, "finite number"),
+        ('{"rows": [{"A": 1},]}', 400, "expected a row, but found ]. No comma"),
+        ('[{"A": 1,}]', 400, "No comma may follow"),
+        ('{"rows": [{"A": NaN}]}', 400, "null for a missing value"),
+        ('[{"A": 1,\n "B":\n 2},\n{"A": 1,\n "B":\n x}]', 400, "line 6"),
         ('{"rows": [{"A": "\\ud800"}]}', 400, "escapes"),
         ('[{"A": .5}]', 400, "finite number"),
         ('[{"A": +1}]', 400, "finite number"),
@@ -248,3 +250,8 @@ def test_limits_are_named(start):
     api.refused(422, "memory limit", "POST", "/v1/datasets", "A,B\n" + "x,y\n" * 600_000)
     names = ",".join(f"c{i}" for i in range(16385))
     api.refused(422, "16384 columns", "POST", "/v1/datasets", f"{names}\n{names}\n")
+
+
+def test_a_csv_that_says_it_has_no_header_is_refused(api):
+    kind = {"Content-Type": "text/csv; header=absent"}
+    api.refused(422, "header=absent", "POST", "/v1/datasets", CLEAN, kind)
