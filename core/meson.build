@@ -44,6 +44,7 @@ core_sources = files(
   'decide/posterior.c',
   'decide/probable.c',
   'decide/recipe.c',
+  'decide/refit.c',
   'decide/reports.c',
   'decide/settings.c',
   'decide/settled.c',
@@ -155,6 +156,7 @@ core_sources = files(
   'network/query.c',
   'network/tree.c',
   'network/weighting.c',
+  'network/witness.c',
 
   'policy/bound.c',
   'policy/decision.c',

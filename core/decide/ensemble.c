@@ -11,13 +11,13 @@ Status ensemble_shape(Task *task, const Ensemble *ensemble, Network *shape) {
 typedef struct {
     const Ensemble *ensemble;
     const Network *shape;
+    EnsembleModel *model;
     Node *in_set, *in_tallies; /* by variable of the shape; the first may be NODE_NONE */
     bool *needed;
     LIST(Node) pending;
     Conditional ***tables; /* by variable, then by its family in the set */
     size_t cells;
-    LIST(FamilyCounts) families;
-    LIST(Conditional *) made; /* one for each of `families` */
+    LIST(FamilyCounts) families; /* one for each of the model's tables */
 } Assembly;
 
 static Status need(Task *task, Assembly *assembly, Node v) {
@@ -43,7 +43,8 @@ static Status make_table(Task *task, Assembly *assembly, Node v, const NodeSet *
     }
     TRY(conditional_new(task, assembly->shape, v, &own, &assembly->cells, table));
     PUSH(task, &assembly->families, family);
-    PUSH(task, &assembly->made, *table);
+    PUSH(task, &assembly->model->tables, (FamilyTable){v, *table});
+    assembly->model->gapped |= assembly->ensemble->tallies->gapped[family.child];
     return STATUS_OK;
 }
 
@@ -96,7 +97,7 @@ static Status fit_tables(Task *task, const Assembly *assembly, uint64_t *rows_us
     *rows_used = tallies->total;
     for (size_t i = 0; i < assembly->families.count; i++) {
         const FamilyCounts *family = &assembly->families.items[i];
-        Conditional *table = assembly->made.items[i];
+        Conditional *table = assembly->model->tables.items[i].table;
         uint32_t states = tallies->shape.variables[family->child].state_count;
         uint64_t rows = 0;
         for (size_t cell = 0; cell < table->rows * states; cell++)
@@ -129,16 +130,15 @@ static Status list_members(Task *task, const Assembly *assembly, Mixture *mixtur
     return STATUS_OK;
 }
 
-Status ensemble_mixture(Task *task, const Ensemble *ensemble, const Network *shape,
-                        const Query *queries, size_t count, bool whole, Mixture *mixture,
-                        uint64_t *rows_used) {
-    Assembly assembly = {ensemble, shape};
+Status ensemble_model(Task *task, const Ensemble *ensemble, const Network *shape,
+                      const Query *queries, size_t count, bool whole, EnsembleModel *model) {
+    *model = (EnsembleModel){0};
+    Assembly assembly = {ensemble, shape, model};
     TRY(assembly_init(task, &assembly));
     for (size_t i = 0; i < count; i++)
         TRY(need_query(task, &assembly, &queries[i], whole));
     for (size_t i = 0; i < assembly.pending.count; i++)
         TRY(make_tables(task, &assembly, assembly.pending.items[i]));
-    TRY(fit_tables(task, &assembly, rows_used));
-    *mixture = (Mixture){0};
-    return list_members(task, &assembly, mixture);
+    TRY(fit_tables(task, &assembly, &model->rows_used));
+    return list_members(task, &assembly, &model->mixture);
 }

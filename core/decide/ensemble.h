@@ -4,6 +4,7 @@
 #include "core/decide/candidates.h"
 #include "core/decide/tally.h"
 #include "core/network/query.h"
+#include "core/network/witness.h"
 
 typedef struct {
     const CandidateSet *set;
@@ -16,10 +17,16 @@ typedef struct {
  * node of the set has no edges in any candidate. */
 Status ensemble_shape(Task *task, const Ensemble *ensemble, Network *shape);
 
+typedef struct {
+    Mixture mixture;
+    LIST(FamilyTable) tables; /* each distinct one */
+    uint64_t rows_used;       /* the fewest whole families behind any of them, by weight */
+    bool gapped;              /* some row lacks one of their variables */
+} EnsembleModel;
+
 /* One member for each candidate that is still possible, which borrows only the shape. It has the
- * tables that the queries need, or with `whole` all, and each distinct table is made once. Only the
- * rows that came since a table was last wanted are read. `rows_used` is the
- * fewest rows behind any of the tables, by weight. O(candidates × n + the tables' cells). */
-Status ensemble_mixture(Task *task, const Ensemble *ensemble, const Network *shape,
-                        const Query *queries, size_t count, bool whole, Mixture *mixture,
-                        uint64_t *rows_used);
+ * tables that the queries need, or with `whole` all, each from the rows that hold its family. Only
+ * the rows that came since a table was last wanted are read. O(candidates × n + the tables' cells).
+ */
+Status ensemble_model(Task *task, const Ensemble *ensemble, const Network *shape,
+                      const Query *queries, size_t count, bool whole, EnsembleModel *model);

@@ -14,6 +14,7 @@ enum {
     /* The gaps are cut into this many shares whatever the threads, and the shares added in order.
      */
     MOST_SHARES = 16,
+    KEPT_TREE_BYTES = 64 << 20,
     SEARCH_ABOVE_CELLS = 100, /* for each variable of a tree */
 };
 
@@ -150,6 +151,36 @@ Status expectation_init(Task *task, Expectation *expectation, const Network *net
     return STATUS_OK;
 }
 
+struct GapTree {
+    Excerpt excerpt;
+    Tree tree;
+};
+
+static Status gap_tree_new(Task *task, const Network *network, const Part *part, uint32_t *scratch,
+                           const GapTree **result) {
+    GapTree *made;
+    ALLOC_RAW(task, made, 1);
+    Excerpt *excerpt = &made->excerpt;
+    TRY(excerpt_init(task, excerpt, network, part, scratch));
+    TRY(tree_outline_in_order(task, &excerpt->network, &excerpt->part, excerpt->part.unknown.items,
+                              &made->tree));
+    *result = made;
+    return tree_prepare(task, &excerpt->network, &made->tree);
+}
+
+Status expectation_keep_trees(Task *task, Expectation *expectation, const Network *network) {
+    size_t room =
+        task->memory_limit ? MIN(KEPT_TREE_BYTES, task->memory_limit / 16) : KEPT_TREE_BYTES;
+    size_t end = task->arena->bytes + room;
+    uint32_t *scratch;
+    ALLOC(task, scratch, network->names.count);
+    for (size_t i = 0; i < expectation->groups.count && task->arena->bytes < end; i++) {
+        KeptGaps *group = &expectation->groups.items[i];
+        TRY(gap_tree_new(task, network, &group->part, scratch, &group->tree));
+    }
+    return STATUS_OK;
+}
+
 typedef struct {
     const Expectation *expectation;
     const Network *network;
@@ -178,24 +209,23 @@ static Status refuse_gap(Task *task, const Network *network, const Excerpt *exce
 
 static Status infer_group(Task *task, Inference *inference, size_t share, const KeptGaps *group,
                           uint32_t *scratch) {
-    Excerpt excerpt;
-    Tree tree;
+    const GapTree *built = group->tree;
+    if (!built)
+        TRY(gap_tree_new(task, inference->network, &group->part, scratch, &built));
+    const Excerpt *excerpt = &built->excerpt;
+    const Network *own = &excerpt->network;
     Beliefs beliefs;
     double **counts = NULL;
-    const Network *own = &excerpt.network;
-    TRY(excerpt_init(task, &excerpt, inference->network, &group->part, scratch));
-    TRY(tree_outline_in_order(task, own, &excerpt.part, excerpt.part.unknown.items, &tree));
-    TRY(tree_prepare(task, own, &tree));
-    TRY(beliefs_init(task, &beliefs, &tree, own));
+    TRY(beliefs_init(task, &beliefs, &built->tree, own));
     if (inference->counts[share])
         ALLOC_RAW(task, counts, own->names.count);
     for (Node v = 0; counts && v < own->names.count; v++)
-        counts[v] = inference->counts[share][excerpt.nodes[v]];
-    double log_likelihood = 0, shift = log_uniform(&excerpt);
+        counts[v] = inference->counts[share][excerpt->nodes[v]];
+    double log_likelihood = 0, shift = log_uniform(excerpt);
     for (size_t i = 0; i < group->count; i++) {
         TRY(beliefs_collect(task, &beliefs, group->states + i * own->names.count, COMBINE_SUM));
         if (beliefs.log_total == -INFINITY)
-            return refuse_gap(task, inference->network, &excerpt, beliefs.states);
+            return refuse_gap(task, inference->network, excerpt, beliefs.states);
         log_likelihood += (double)group->weights[i] * (beliefs.log_total + shift);
         if (!counts)
             continue;

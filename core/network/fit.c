@@ -1,8 +1,8 @@
 #include "core/network/fit.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "core/network/elimination.h"
 #include "core/network/expectation.h"
 #include "core/network/observations.h"
 
@@ -11,6 +11,10 @@ static const double SMALLEST_GAIN = 1e-5;
 
 /* EM starts from tables with this prior, as it could never leave a probability of 0. */
 static const double STARTING_ESS = 1;
+
+/* A leap reaches at most so many steps ahead, leaves each probability at least that share of
+ * itself, and stands unless it loses more nats than the slack. */
+static const double LONGEST_LEAP = 8, DEEPEST_LEAP = 0.01, LEAP_SLACK = 1;
 
 Status conditional_fit(Task *task, Conditional *table, uint32_t states, const uint64_t *counts,
                        double ess) {
@@ -28,57 +32,142 @@ Status conditional_fit(Task *task, Conditional *table, uint32_t states, const ui
     return STATUS_OK;
 }
 
-/* Gives the gain in the expected log-posterior. */
-static double maximise_row(double *probabilities, const double *counts, uint32_t states,
-                           double prior, FitReport *report) {
-    double total = 0, gain = 0;
+/* A network on its way to the tables that fit best. */
+typedef struct {
+    const Network *network;
+    FitSpec spec;
+    FitReport *report;
+    uint64_t **counts; /* of complete families */
+    Expectation expectation;
+    double objective; /* the log-posterior of the tables that the last step began with */
+    double gain;      /* of that step, in the expected log-posterior */
+} Fit;
+
+/* `known` are the counts of complete families, and `expected` those of the gaps. */
+static void maximise_row(Fit *fit, double *probabilities, const uint64_t *known,
+                         const double *expected, uint32_t states, double prior) {
+    double total = 0;
     for (uint32_t state = 0; state < states; state++)
-        total += counts[state];
-    report->unseen_rows += total == 0;
+        total += expected[state] + (double)known[state];
+    fit->report->unseen_rows += total == 0;
     total += prior * states;
     for (uint32_t state = 0; state < states; state++) {
-        double before = probabilities[state], count = counts[state] + prior;
+        double before = probabilities[state],
+               count = expected[state] + (double)known[state] + prior;
         probabilities[state] = total > 0 ? count / total : 1.0 / states;
-        if (probabilities[state] > 0 && before > 0)
-            gain += count * log(probabilities[state] / before);
+        if (probabilities[state] > 0 && before > 0 && fit->expectation.groups.count) {
+            fit->objective += ((double)known[state] + prior) * log(before);
+            fit->gain += count * log(probabilities[state] / before);
+        }
     }
-    return gain;
 }
 
-static Status fit_step(Task *task, const Network *network, uint64_t *const *counts,
-                       const Expectation *expectation, double ess, FitReport *report,
-                       double *gain) {
+static Status fit_step(Task *task, Fit *fit) {
+    const Network *network = fit->network;
     ArenaMark mark = arena_mark(task->arena);
-    double **expected, log_likelihood;
+    double **expected;
     TRY(counts_new(task, network, &expected));
-    TRY(expectation_infer(task, expectation, network, expected, &log_likelihood));
-    *gain = 0;
-    report->unseen_rows = 0;
+    TRY(expectation_infer(task, &fit->expectation, network, expected, &fit->objective));
+    fit->gain = 0;
+    fit->report->unseen_rows = 0;
     for (Node v = 0; v < network->names.count; v++) {
         size_t size = network_table_size(network, v);
-        for (size_t cell = 0; cell < size; cell++)
-            expected[v][cell] += (double)counts[v][cell];
         for (size_t cell = 0; cell < size; cell += network_states(network, v))
-            *gain += maximise_row(network->tables[v]->probabilities + cell, expected[v] + cell,
-                                  network_states(network, v), ess / (double)size, report);
+            maximise_row(fit, network->tables[v]->probabilities + cell, fit->counts[v] + cell,
+                         expected[v] + cell, network_states(network, v),
+                         fit->spec.ess / (double)size);
     }
     arena_rewind(task->arena, mark);
+    fit->report->iterations += fit->expectation.groups.count > 0;
+    fit->report->converged = fit->gain < SMALLEST_GAIN;
+    task_progress(task, (double)fit->report->iterations / fit->spec.max_iterations);
     return STATUS_OK;
 }
 
-static Status fit_tables(Task *task, const View *view, FitSpec spec, const Network *network,
-                         uint64_t *const *counts, FitReport *report) {
-    Expectation expectation = {0};
-    if (spec.em)
-        TRY(expectation_init(task, &expectation, network, view));
-    report->incomplete_rows = expectation.incomplete_rows;
-    do {
-        double gain;
-        TRY(fit_step(task, network, counts, &expectation, spec.ess, report, &gain));
-        report->iterations += expectation.groups.count > 0;
-        report->converged = !expectation.groups.count || gain < SMALLEST_GAIN;
-        task_progress(task, (double)report->iterations / spec.max_iterations);
-    } while (!report->converged && report->iterations < spec.max_iterations);
+static bool fit_goes_on(const Fit *fit) {
+    return !fit->report->converged && fit->report->iterations < fit->spec.max_iterations;
+}
+
+static void tables_save(const Network *network, double *const *saved) {
+    for (Node v = 0; v < network->names.count; v++)
+        memcpy(saved[v], network->tables[v]->probabilities,
+               network_table_size(network, v) * sizeof **saved);
+}
+
+static void tables_restore(const Network *network, double *const *saved) {
+    for (Node v = 0; v < network->names.count; v++)
+        memcpy(network->tables[v]->probabilities, saved[v],
+               network_table_size(network, v) * sizeof **saved);
+}
+
+/* Moves a row towards where its steps from `first` and from `second` would end if each were a fixed
+ * share of the one before (Varadhan and Roland's SQUAREM), but not near a probability of 0. */
+static void leap_row(const double *first, const double *second, double *row, uint32_t states) {
+    double steps = 0, bends = 0, leapt[VIEW_MAX_STATES];
+    for (uint32_t i = 0; i < states; i++) {
+        double step = second[i] - first[i], bend = row[i] - second[i] - step;
+        steps += step * step;
+        bends += bend * bend;
+    }
+    double reach = bends > 0 ? fmin(sqrt(steps / bends), LONGEST_LEAP) : 1;
+    for (; reach > 1; reach /= 2) {
+        bool safe = true;
+        for (uint32_t i = 0; i < states; i++) {
+            double step = second[i] - first[i], bend = row[i] - second[i] - step;
+            leapt[i] = first[i] + reach * (2 * step + reach * bend);
+            safe &= leapt[i] >= row[i] * DEEPEST_LEAP;
+        }
+        if (safe) {
+            memcpy(row, leapt, states * sizeof *row);
+            return;
+        }
+    }
+}
+
+/* Two steps, a leap, and a step from there. If the leap lost ground, both are undone. */
+static Status fit_cycle(Task *task, Fit *fit, double **const saved[3]) {
+    const Network *network = fit->network;
+    for (int i = 0; i < 2 && fit_goes_on(fit); i++) {
+        tables_save(network, saved[i]);
+        TRY(fit_step(task, fit));
+    }
+    if (!fit_goes_on(fit))
+        return STATUS_OK;
+    double before = fit->objective;
+    tables_save(network, saved[2]);
+    for (Node v = 0; v < network->names.count; v++)
+        for (size_t cell = 0, states = network_states(network, v);
+             cell < network_table_size(network, v); cell += states)
+            leap_row(saved[0][v] + cell, saved[1][v] + cell,
+                     network->tables[v]->probabilities + cell, (uint32_t)states);
+    TRY(fit_step(task, fit));
+    if (fit->objective < before - LEAP_SLACK) {
+        tables_restore(network, saved[2]);
+        fit->report->converged = false;
+    }
+    return STATUS_OK;
+}
+
+Status fit_blame(Task *task, Status status) {
+    if (status == STATUS_LIMIT)
+        error_prefix(task->error, "EM cannot fill in these missing cells, but \"missing\": "
+                                  "\"available_cases\" fits without them. ");
+    return status;
+}
+
+static Status fit_tables(Task *task, Fit *fit, const View *view) {
+    if (fit->spec.em)
+        TRY(fit_blame(task, expectation_init(task, &fit->expectation, fit->network, view)));
+    fit->report->incomplete_rows = fit->expectation.incomplete_rows;
+    TRY(fit_step(task, fit));
+    if (!fit_goes_on(fit))
+        return STATUS_OK;
+    double **saved[3];
+    for (size_t i = 0; i < COUNT_OF(saved); i++)
+        TRY(counts_new(task, fit->network, &saved[i]));
+    TRY(expectation_keep_trees(task, &fit->expectation, fit->network));
+    while (fit_goes_on(fit))
+        TRY(fit_cycle(task, fit, saved));
     return STATUS_OK;
 }
 
@@ -88,7 +177,6 @@ Status network_fit(Task *task, const View *view, const Graph *dag, FitSpec spec,
     uint64_t **counts;
     *report = (FitReport){0};
     TRY(network_of_dag(task, dag, view->variables, network));
-    TRY(network_compile(task, network));
     TRY(counter_new(task, view, &counter));
     TRY(network_count(task, network, counter, &counts));
     for (Node v = 0; v < network->names.count; v++) {
@@ -97,9 +185,5 @@ Status network_fit(Task *task, const View *view, const Graph *dag, FitSpec spec,
         if (spec.ess == 0)
             network->tables[v]->experience = NULL;
     }
-    Status status = fit_tables(task, view, spec, network, counts, report);
-    if (status == STATUS_LIMIT)
-        error_prefix(task->error, "EM cannot fill in these missing cells, but \"missing\": "
-                                  "\"available_cases\" fits without them. ");
-    return status;
+    return fit_tables(task, &(Fit){network, spec, report, counts}, view);
 }

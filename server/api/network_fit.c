@@ -2,7 +2,7 @@
 
 #include "core/graph/edges.h"
 #include "core/graph/pog.h"
-#include "core/network/fit.h"
+#include "core/network/elimination.h"
 #include "server/api/graph_json.h"
 #include "server/base/blame.h"
 #include "server/service/datasets.h"
@@ -105,16 +105,18 @@ static Status find_dag(Fitting *fitting, Names names, Graph *dag) {
     return STATUS_OK;
 }
 
+json_t *fit_report_json(const FitReport *report) {
+    return json_pack("{so si sb}", "incomplete_rows", json_count(report->incomplete_rows),
+                     "iterations", report->iterations, "converged", report->converged);
+}
+
 static void describe_fit(Fitting *fitting, FitSpec spec, const FitReport *report) {
     json_object_set(fitting->source, "method", json_object_get(fitting->call->body, "method"));
     json_object_set(fitting->source, "missing", json_object_get(fitting->call->body, "missing"));
     if (spec.ess > 0)
         json_object_set_new(fitting->source, "ess", json_double(spec.ess));
     if (report->iterations)
-        json_object_set_new(fitting->source, "em",
-                            json_pack("{so si sb}", "incomplete_rows",
-                                      json_count(report->incomplete_rows), "iterations",
-                                      report->iterations, "converged", report->converged));
+        json_object_set_new(fitting->source, "em", fit_report_json(report));
     if (!report->converged)
         json_array_append_new(fitting->warnings,
                               json_sprintf("EM had not converged after %u iterations. Raise "
@@ -143,5 +145,5 @@ Status network_fit_request(Call *call, Network *network, json_t *source, json_t 
     TRY(find_dag(&fitting, view.names, &dag));
     TRY(network_fit(call->task, &view, &dag, spec, network, &report));
     describe_fit(&fitting, spec, &report);
-    return STATUS_OK;
+    return network_compile(call->task, network);
 }

@@ -118,6 +118,9 @@ static Status query_network(Call *call) {
     Inquiry inquiry;
     Query *queries;
     TRY(network_lease(call->task, call->service, call->id, &lease, &stored));
+    if (json_object_get(call->body, "missing"))
+        return FAIL(call->task, INVALID,
+                    "\"missing\" is for a session's query. A network's tables are fitted already.");
     TRY(inquiry_read(call->task, call->body, &inquiry));
     TRY(inquiry_queries(call->task, &inquiry, &stored->network, &queries));
     Mixture alone = {&(Member){stored->network, 1}, 1};

@@ -19,6 +19,7 @@ static void session_free(void *object) {
     session_drop_footing(session);
     lease_end(&session->counts);
     dataset_release(session->dataset);
+    arena_free(&session->refit.arena);
     arena_free(&session->state_arena);
     arena_free(&session->challenger_arena);
     arena_free(&session->log_arena);
@@ -33,7 +34,7 @@ static size_t session_bytes(const void *object) {
            session->state_arena.bytes + session->heard.arena.bytes + footing->arena.bytes +
            footing->memo.arena.bytes + footing->edges_arena.bytes + footing->judge.arena.bytes +
            footing->judge.likelihood.arena.bytes + session->challenger_arena.bytes +
-           session->heard.challenge.arena.bytes;
+           session->heard.challenge.arena.bytes + session->refit.arena.bytes;
 }
 
 static Status session_new(Task *task, Service *service, const char *id, Session **made) {

@@ -8,6 +8,7 @@
 
 #include "core/decide/challenge.h"
 #include "core/decide/probable.h"
+#include "core/decide/refit.h"
 #include "server/service/candidate_sets.h"
 #include "server/service/counts.h"
 #include "server/service/policies.h"
@@ -61,6 +62,8 @@ typedef struct {
     /* Derived, under `mutex`. */
     Footing footing;
     Heard heard;
+    Refit refit; /* of the last query that needed EM */
+    uint64_t refit_version;
     Arena state_arena;
     SessionState state; /* its version is 0 while there is none */
     DatasetStamp stamp; /* of the rows that the judge saw last */

@@ -339,6 +339,28 @@ def test_a_session_averages_its_candidates_and_follows_new_rows(api):
     api.refused(422, "no dataset", "POST", f"/v1/sessions/{bare}/query", {})
 
 
+@pytest.mark.parametrize("copies", [1, 6])
+def test_a_session_is_not_misled_by_cells_that_are_blank_for_a_reason(api, copies):
+    """Half of all patients are ill, and most of those with a sign were never diagnosed."""
+    counts = {"no,no": 450, "yes,no": 50, "no,yes": 15, "yes,yes": 135, ",yes": 350}
+    rows = dataset(api, "Ill,Sign\n" + "".join(f"{r}\n" * n * copies for r, n in counts.items()))
+    both = api.post("/v1/candidate-sets", {"pog": {"undirected": [["Ill", "Sign"]]}})
+    session = api.post("/v1/sessions", {"candidate_set": both["id"], "dataset": rows})
+    path = f"/v1/sessions/{session['id']}"
+
+    def ill(**fields):
+        return api.post(f"{path}/query", {"targets": ["Ill"], **fields})["marginals"]["Ill"]["yes"]
+
+    assert ill() == pytest.approx(0.5, abs=2e-3)
+    assert ill(given={"Sign": "yes"}) == pytest.approx(0.9, abs=2e-3)
+    assert ill(missing="available_cases") == pytest.approx((185 / 650 + 0.5) / 2, abs=2e-3)
+    assert api.post(f"{path}/query", {})["em"]["incomplete_rows"] == 350 * copies
+    api.post(f"{path}/observations", "Ill,Sign\n" + ",no\n" * 1000 * copies)
+    assert ill() == pytest.approx(0.3, abs=2e-3)
+    fitted = api.post("/v1/networks", {"session": session["id"]})["id"]
+    api.refused(422, "session's query", "POST", f"/v1/networks/{fitted}/query", {"missing": "em"})
+
+
 def test_a_session_says_how_few_rows_stand_behind_its_tables(api):
     rows = dataset(api, "A,B,C\nx,u,k\ny,v,l\nx,,k\n,u,l\ny,,k\n")
     only = api.post("/v1/candidate-sets", {"candidates": [{"directed": [["A", "B"]]}]})

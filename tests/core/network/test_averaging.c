@@ -28,17 +28,16 @@ static Answer ask_ensemble(const CandidateSet *set, const double *posterior, Vie
                            const Query *query, QueryOptions options) {
     Tallies tallies;
     Network shape;
-    Mixture mixture;
+    EnsembleModel model;
     Answer answer;
     ViewReader reader = {view};
     MUST(tallies_init(task, &tallies, view_reader_source(&reader)));
     MUST(tallies_advance(task, &tallies, view->rows));
     Ensemble ensemble = {set, posterior, &tallies, 2};
     MUST(ensemble_shape(task, &ensemble, &shape));
-    MUST(ensemble_mixture(task, &ensemble, &shape, query, 1, options.most_probable, &mixture,
-                          &(uint64_t){0}));
+    MUST(ensemble_model(task, &ensemble, &shape, query, 1, options.most_probable, &model));
     tallies_free(&tallies);
-    MUST(query_answer(task, &mixture, query, &options, &answer));
+    MUST(query_answer(task, &model.mixture, query, &options, &answer));
     return answer;
 }
 

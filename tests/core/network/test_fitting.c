@@ -5,6 +5,7 @@
 #include "core/network/expectation.h"
 #include "core/network/fit.h"
 #include "core/network/observations.h"
+#include "core/network/witness.h"
 #include "tests/support/harness.h"
 #include "tests/support/networks.h"
 #include "tests/support/tables.h"
@@ -122,6 +123,50 @@ START_TEST(em_is_not_misled_by_cells_that_are_missing_for_a_reason) {
     FitReport report;
     MUST(network_fit(task, &view, &dag, (FitSpec){0, false, 1}, &network, &report));
     ck_assert_double_eq_tol(network.tables[0]->probabilities[1], 1 / 6.0, 1e-15);
+}
+
+/* A family's counts over every completion of every row, each by its probability. */
+static double *naive_family_counts(const Network *network, const View *view, const Network *other,
+                                   Node child) {
+    double *counts = TEST_ARRAY(double, network_table_size(other, child));
+    for (size_t row = 0; row < view->rows; row++) {
+        Query query = {row_evidence(view, row)};
+        double scale = (double)view_weight(view, row) / enumerate(network, &query, 1, NULL);
+        uint8_t *states = first_states(network, query.evidence);
+        if (query.evidence.forced[child])
+            continue;
+        do
+            counts[network_cell(other, child, states)] +=
+                scale * joint_probability(network, query.evidence, states);
+        while (next_states(network, query.evidence, states));
+    }
+    return counts;
+}
+
+START_TEST(other_families_get_the_counts_that_the_network_expects) {
+    Random random = random_new(9, 0);
+    for (int round = 0; round < 12; round++) {
+        Graph dag = fixture_random_dag(5, 5, &random), rival = fixture_random_dag(5, 7, &random);
+        View view = fixture_sample(&dag, 3, 100, &random);
+        view = complicate(fixture_blank(&view, 0.25, &random), round, &random);
+        Network network = fit(task, &view, &dag, 1), other;
+        MUST(network_of_dag(task, &rival, view.variables, &other));
+        FamilyTable families[5];
+        for (Node v = 0; v < 5; v++)
+            families[v] = (FamilyTable){v, other.tables[v]};
+        MUST(network_expect_tables(task, &network, &view, 2, families, 5));
+        for (Node v = 0; v < 5; v++) {
+            const double *counts = naive_family_counts(&network, &view, &other, v);
+            size_t size = network_table_size(&other, v), states = network_states(&other, v);
+            for (size_t cell = 0; cell < size; cell++) {
+                double prior = 2 / (double)size, total = 0;
+                for (size_t state = 0; state < states; state++)
+                    total += counts[cell - cell % states + state] + prior;
+                ck_assert_double_eq_tol(other.tables[v]->probabilities[cell],
+                                        (counts[cell] + prior) / total, 1e-12);
+            }
+        }
+    }
 }
 
 START_TEST(the_order_of_rows_and_the_threads_change_no_bit) {
@@ -281,6 +326,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, complete_rows_need_no_iteration);
     tcase_add_test(tests, em_reaches_a_fixed_point_of_the_textbook_step);
     tcase_add_test(tests, em_is_not_misled_by_cells_that_are_missing_for_a_reason);
+    tcase_add_test(tests, other_families_get_the_counts_that_the_network_expects);
     tcase_add_test(tests, the_order_of_rows_and_the_threads_change_no_bit);
     tcase_add_test(tests, the_log_likelihood_sums_missing_cells_out);
     tcase_add_test(tests, an_impossible_row_is_shown);
