@@ -8,6 +8,7 @@
 
 enum {
     SPLIT_ABOVE_CELLS = 1 << 19,
+    CHEAP_SPLIT_CELLS = 1 << 22,
     NARROW_ABOVE_TABLES = 200, /* times the cells of the tables */
     OUTLINE_CELLS = 100, /* an outline takes about as long as this many cells for each clique */
 };
@@ -49,8 +50,13 @@ Status plan_build(Task *task, const Network *network, Evidence evidence, const T
     Tree whole;
     *plan = (Plan){0};
     TRY(part_find(task, network, evidence, &targets->nodes, &part));
-    TRY(tree_outline(task, network, &part, &whole));
-    if (whole.cells > SPLIT_ABOVE_CELLS) {
+    TRY(tree_sketch(task, network, &part, &whole));
+    if (whole.cells > SPLIT_ABOVE_CELLS) /* before a search, which could take longer */
+        TRY(plan_apart(task, network, evidence, targets, &part,
+                       fmin(whole.cells / 4, CHEAP_SPLIT_CELLS), plan));
+    if (!plan->count)
+        TRY(tree_improve(task, network, &part, &whole));
+    if (!plan->count && whole.cells > SPLIT_ABOVE_CELLS) {
         bool fits = task_afford(task, whole.cells * sizeof(double), "") == STATUS_OK;
         TRY(plan_apart(task, network, evidence, targets, &part, fits ? whole.cells : INFINITY,
                        plan));

@@ -101,7 +101,7 @@ Status inquiry_cost(Task *task, const Inquiry *inquiry, const Mixture *mixture,
         if (options->most_probable)
             TRY(network_all_variables(task, network, &wanted));
         TRY(part_find(task, network, queries->evidence, &wanted, &part));
-        TRY(tree_outline(task, network, &part, &tree));
+        TRY(tree_sketch(task, network, &part, &tree));
     }
     double runs = (double)mixture->count;
     runs += options->interval.level > 0 ? options->interval.draws : 0;

@@ -112,23 +112,38 @@ static int compare_ranks(const void *a, const void *b, void *ranks) {
     return (first > second) - (first < second);
 }
 
-Status tree_outline(Task *task, const Network *network, const Part *part, Tree *tree) {
+static Status outline_by_search(Task *task, const Network *network, const Part *part, double runs,
+                                Tree *tree) {
+    Node *order;
+    ALLOC_RAW(task, order, part->unknown.count);
+    TRY(elimination_search(task, network, part, runs, order, &tree->cells));
+    return tree_outline_in_order(task, network, part, order, tree);
+}
+
+Status tree_sketch(Task *task, const Network *network, const Part *part, Tree *tree) {
+    if (!network->ranks)
+        return outline_by_search(task, network, part, 0, tree);
     size_t count = part->unknown.count;
     Node *order;
     ALLOC_RAW(task, order, count);
-    if (network->ranks) {
-        memcpy(order, part->unknown.items, count * sizeof *order);
-        qsort_r(order, count, sizeof *order, compare_ranks, (void *)network->ranks);
-        TRY(tree_outline_in_order(task, network, part, order, tree));
-        if (tree->cells <= (double)count * SEARCH_CELLS)
-            return STATUS_OK;
-    }
+    memcpy(order, part->unknown.items, count * sizeof *order);
+    qsort_r(order, count, sizeof *order, compare_ranks, (void *)network->ranks);
+    return tree_outline_in_order(task, network, part, order, tree);
+}
+
+Status tree_improve(Task *task, const Network *network, const Part *part, Tree *tree) {
+    if (tree->cells <= (double)tree->count * SEARCH_CELLS)
+        return STATUS_OK;
     Tree searched;
-    TRY(elimination_search(task, network, part, SEARCH_RUNS, order, &searched.cells));
-    TRY(tree_outline_in_order(task, network, part, order, &searched));
-    if (!network->ranks || searched.cells < tree->cells)
+    TRY(outline_by_search(task, network, part, SEARCH_RUNS, &searched));
+    if (searched.cells < tree->cells)
         *tree = searched;
     return STATUS_OK;
+}
+
+Status tree_outline(Task *task, const Network *network, const Part *part, Tree *tree) {
+    TRY(tree_sketch(task, network, part, tree));
+    return tree_improve(task, network, part, tree);
 }
 
 /* A clique's variables, slowest first, with their steps in one factor. */

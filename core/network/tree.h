@@ -42,9 +42,14 @@ typedef struct {
     size_t largest_row;
 } Tree;
 
-/* Finds the cliques and their size, and allocates nothing of that size. It cuts the network's
- * compiled tree down to the part, in O(n log n + n width), and searches for a better one only where
- * that would take less time than it may save. */
+/* An outline has the cliques and their size, and nothing of that size. This one is the network's
+ * compiled tree cut down to the part, in O(n log n + n width), or else a first greedy try. */
+Status tree_sketch(Task *task, const Network *network, const Part *part, Tree *tree);
+
+/* Searches for a better outline, for less time than that may save. */
+Status tree_improve(Task *task, const Network *network, const Part *part, Tree *tree);
+
+/* Both of the above. */
 Status tree_outline(Task *task, const Network *network, const Part *part, Tree *tree);
 
 /* The outline for this order of the part's unknown variables. O(n + its cliques' widths). */

@@ -1,13 +1,15 @@
 #include "core/network/weighting.h"
 
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "core/base/softmax.h"
 #include "core/network/draw.h"
 
 enum {
-    ROUND_BLOCKS = 32 /* drawn in parallel, then added in order */
+    ROUND_BLOCKS = 32, /* drawn in parallel, then added in order */
+    SUM_COPIES = 8,
 };
 
 typedef struct {
@@ -49,6 +51,25 @@ static double find_weights(const Weighting *weighting, const uint8_t *cells, dou
     return softmax(weights, BLOCK_ROWS);
 }
 
+/* A weight and its square. */
+typedef double Powers __attribute__((vector_size(16)));
+
+/* Adding to the same sum twice in a row stalls, so the cases take turns among copies. */
+static void add_target(const uint8_t *states, const Powers *weights, size_t first_cell,
+                       size_t state_count, Estimate *estimate) {
+    Powers sums[VIEW_MAX_STATES][SUM_COPIES];
+    memset(sums, 0, state_count * sizeof *sums);
+    for (size_t i = 0; i < BLOCK_ROWS; i += SUM_COPIES)
+#pragma GCC unroll SUM_COPIES
+        for (size_t copy = 0; copy < SUM_COPIES; copy++)
+            sums[states[i + copy]][copy] += weights[i + copy];
+    for (size_t state = 0; state < state_count; state++)
+        for (size_t copy = 0; copy < SUM_COPIES; copy++) {
+            estimate->probabilities[first_cell + state] += sums[state][copy][0];
+            estimate->squares[first_cell + state] += sums[state][copy][1];
+        }
+}
+
 static Status weigh_block(Task *worker, void *context, size_t index) {
     Weighting *weighting = context;
     const Targets *targets = weighting->targets;
@@ -59,15 +80,14 @@ static Status weigh_block(Task *worker, void *context, size_t index) {
                     &cells));
     estimate_clear(estimate);
     estimate->log_evidence = find_weights(weighting, cells, weights);
-    for (size_t i = 0; i < BLOCK_ROWS; i++)
-        estimate->all_squares += weights[i] * weights[i];
-    for (size_t t = 0; t < targets->nodes.count; t++) {
-        const uint8_t *states = cells + (size_t)targets->nodes.items[t] * BLOCK_STRIDE;
-        for (size_t i = 0; i < BLOCK_ROWS; i++) {
-            estimate->probabilities[targets->starts[t] + states[i]] += weights[i];
-            estimate->squares[targets->starts[t] + states[i]] += weights[i] * weights[i];
-        }
+    Powers pairs[BLOCK_ROWS];
+    for (size_t i = 0; i < BLOCK_ROWS; i++) {
+        pairs[i] = (Powers){weights[i], weights[i] * weights[i]};
+        estimate->all_squares += pairs[i][1];
     }
+    for (size_t t = 0; t < targets->nodes.count; t++)
+        add_target(cells + (size_t)targets->nodes.items[t] * BLOCK_STRIDE, pairs,
+                   targets->starts[t], targets->starts[t + 1] - targets->starts[t], estimate);
     return STATUS_OK;
 }
 
