@@ -61,13 +61,6 @@ static void solution_set(Solution *solution, Family *const *family, Score score,
     solution->score = score;
 }
 
-static uint64_t class_hash(Family *const *family, uint32_t n) {
-    uint64_t hash = 0;
-    for (Node node = 0; node < n; node++)
-        hash += family[node]->hash;
-    return hash;
-}
-
 static Status podium_init(Task *task, Podium *podium, uint32_t capacity, uint32_t n) {
     *podium = (Podium){.capacity = capacity};
     ALLOC(task, podium->places, capacity + 1);
@@ -76,18 +69,19 @@ static Status podium_init(Task *task, Podium *podium, uint32_t capacity, uint32_
     return STATUS_OK;
 }
 
-static void podium_offer(Podium *podium, Family *const *family, Score score, uint32_t n) {
+static void podium_offer(Podium *podium, Solution offer, uint32_t n) {
+    Score score = offer.score;
     uint32_t place = 0;
     while (place < podium->count && podium->places[place].score > score)
         place++;
     if (place == podium->capacity)
         return;
     Solution entry = podium->places[podium->count];
-    entry.class_hash = class_hash(family, n);
+    entry.class_hash = offer.class_hash;
     for (; place < podium->count && podium->places[place].score == score; place++)
         if (podium->places[place].class_hash == entry.class_hash)
             return;
-    solution_set(&entry, family, score, n);
+    solution_set(&entry, offer.family, score, n);
     memmove(&podium->places[place + 1], &podium->places[place],
             (podium->count - place) * sizeof entry);
     podium->places[place] = entry;
@@ -100,16 +94,20 @@ static Status run_ordering(Task *task, const Run *run, size_t stream, Ordering *
                          random);
 }
 
-/* A new order takes a pass over all nodes, while a shake disturbs only a few. So on a wide table
- * one order serves for several shakes, unless one of them has to be undone. */
-static Status chain_shake(Task *task, Chain *chain, Ordering *ordering, uint32_t number) {
-    if (ordering->score < chain->current.score || number % (ordering->n / NODES_PER_SHAKE + 1) == 0)
-        ordering_adopt(ordering, chain->current.family);
+static void chain_offer(Chain *chain, const Ordering *ordering) {
+    podium_offer(&chain->podium, (Solution){ordering->family, ordering->score, ordering->hash},
+                 ordering->n);
+}
+
+static Status chain_shake(Task *task, Chain *chain, Ordering *ordering, Ordering *before) {
+    ordering_copy(before, ordering);
     ordering_shake(ordering, (Node)random_below(&ordering->random, ordering->n));
     TRY(ordering_settle(task, ordering));
-    podium_offer(&chain->podium, ordering->family, ordering->score, ordering->n);
+    chain_offer(chain, ordering);
     if (ordering->score >= chain->current.score)
         solution_set(&chain->current, ordering->family, ordering->score, ordering->n);
+    else
+        ordering_copy(ordering, before);
     return STATUS_OK;
 }
 
@@ -124,22 +122,27 @@ static Status chain_descend(Task *task, Chain *chain, Ordering *ordering, bool p
         TRY(ordering_settle(task, ordering));
         solution_set(&chain->current, ordering->family, ordering->score, ordering->n);
     }
-    podium_offer(&chain->podium, ordering->family, ordering->score, ordering->n);
+    chain_offer(chain, ordering);
     return STATUS_OK;
 }
 
 static Status chain_run(Task *task, void *context, size_t index) {
     Run *run = context;
     Chain *chain = &run->chains[index];
-    Ordering ordering;
+    Ordering ordering, spare;
     TRY(run_ordering(task, run, index, &ordering));
+    TRY(run_ordering(task, run, index, &spare));
     chain->podium.count = 0;
     ordering.allowance = run->allowance;
     solution_set(&chain->current, run->best.family, run->best.score, run->n);
     TRY(chain_descend(task, chain, &ordering, run->settings.polishes));
     chain->swamped = ordering.work >= ordering.allowance;
-    for (uint32_t i = 0; i < run->shakes && ordering.work < ordering.allowance; i++)
-        TRY(chain_shake(task, chain, &ordering, i));
+    for (uint32_t i = 0; i < run->shakes && ordering.work < ordering.allowance; i++) {
+        /* A new order takes a pass over all nodes, while a shake disturbs only a few. */
+        if (i % (run->n / NODES_PER_SHAKE + 1) == 0)
+            ordering_adopt(&ordering, chain->current.family);
+        TRY(chain_shake(task, chain, &ordering, &spare));
+    }
     return STATUS_OK;
 }
 
@@ -156,8 +159,7 @@ static Status run_gather(Task *task, Run *run) {
         }
         TRY(ordering_graft(task, &ordering, best->family, &best->score, other->family));
         for (uint32_t i = 0; i < chain->podium.count; i++)
-            podium_offer(&run->podium, chain->podium.places[i].family,
-                         chain->podium.places[i].score, run->n);
+            podium_offer(&run->podium, chain->podium.places[i], run->n);
     }
     arena_rewind(task->arena, mark);
     return STATUS_OK;

@@ -53,10 +53,12 @@ static bool place_after_ancestors(Ordering *ordering, Node node, uint32_t *place
 bool ordering_adopt(Ordering *ordering, Family *const *family) {
     uint32_t growth = ordering->n <= FEW_VARIABLES ? 2 * GROWTH_MOST : GROWTH_MOST;
     ordering->score = 0;
+    ordering->hash = 0;
     ordering->adopted = true;
     for (Node node = 0; node < ordering->n; node++) {
         ordering->family[node] = family[node];
         ordering->score += family[node]->score;
+        ordering->hash += family[node]->hash;
         ordering->ranks[node] = RANK_UNSEEN;
         ordering->room[node] = (uint32_t)family[node]->parents.count + growth;
         ordering->scratch[node] = node;
@@ -67,6 +69,15 @@ bool ordering_adopt(Ordering *ordering, Family *const *family) {
         if (!place_after_ancestors(ordering, ordering->scratch[i], &placed))
             return false;
     return true;
+}
+
+void ordering_copy(Ordering *ordering, const Ordering *from) {
+    memcpy(ordering->family, from->family, from->n * sizeof *from->family);
+    memcpy(ordering->order, from->order, from->n * sizeof *from->order);
+    memcpy(ordering->ranks, from->ranks, from->n * sizeof *from->ranks);
+    ordering->score = from->score;
+    ordering->hash = from->hash;
+    ordering->adopted = from->adopted;
 }
 
 static void unsettle(Ordering *ordering, Node node) {
@@ -92,6 +103,7 @@ static void assign(Ordering *ordering, Family *family, bool unsettles) {
         return;
     ordering->family[family->child] = family;
     ordering->score += family->score - before->score;
+    ordering->hash += family->hash - before->hash;
     if (unsettles) {
         unsettle_family(ordering, before);
         unsettle_family(ordering, family);

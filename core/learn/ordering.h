@@ -22,6 +22,7 @@ typedef struct {
 
     Family **family; /* by node */
     Score score;
+    uint64_t hash; /* of the DAG's class */
     Node *order;
     uint32_t *ranks; /* by node: twice its place, plus one, so that another fits in between */
 
@@ -52,6 +53,10 @@ Status ordering_init(Task *task, Ordering *ordering, Families *families, const G
  * grows by more than a few parents: a bad order calls for large ones, which are slow to score and
  * seldom last. O(n + e). */
 bool ordering_adopt(Ordering *ordering, Family *const *family);
+
+/* Takes the families and the order of another, which has no unsettled node. Far quicker than
+ * ordering_adopt, but it leaves the room as it was. */
+void ordering_copy(Ordering *ordering, const Ordering *from);
 
 /* Marks every node as one that may have a better place. */
 void ordering_unsettle(Ordering *ordering);

@@ -1,3 +1,4 @@
+#include "core/learn/auto.h"
 #include "core/learn/districts.h"
 #include "tests/support/harness.h"
 #include "tests/support/learning.h"
@@ -53,7 +54,30 @@ START_TEST(a_wide_search_scores_no_less_than_the_truth) {
     ck_assert(learned(algorithm_named("auto"), &view, NULL).score >= true_score);
 }
 
+/* Threads list steps at different times, and moves skip nodes by what has been listed. */
+START_TEST(threads_do_not_change_a_wide_search) {
+    Random random = random_new(3, 0);
+    Graph truth = fixture_random_dag(VARIABLES, 3 * VARIABLES / 2, &random);
+    View view = fixture_sample(&truth, 2, 200, &random);
+    Objective objective = {.knowledge = knowledge_from(view.names, "", "")};
+    MUST(scorer_new(task, &view, (ScoreSpec){&score_bic}, &objective.scorer));
+    OrderSearch settings = {1, 0.25, .keep = 3};
+    Task other = task_with_threads(4);
+    Optima alone, together;
+    MUST(auto_optima(task, &objective, settings, &alone));
+    MUST(auto_optima(&other, &objective, settings, &together));
+    ck_assert_uint_eq(alone.count, together.count);
+    for (size_t i = 0; i < alone.count; i++) {
+        Score score;
+        MUST(scorer_dag(task, objective.scorer, &alone.items[i].dag, &score));
+        ck_assert(score == alone.items[i].score);
+        ck_assert(graph_equal(&alone.items[i].dag, &together.items[i].dag));
+    }
+    scorer_free(objective.scorer);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_district_prunes_and_scores_the_rest_to_the_bit, 0, 3);
+    tcase_add_test(tests, threads_do_not_change_a_wide_search);
     tcase_add_test(tests, a_wide_search_scores_no_less_than_the_truth);
 }

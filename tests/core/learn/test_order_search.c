@@ -1,5 +1,3 @@
-
-
 #include "core/count/distinct.h"
 #include "core/graph/pog.h"
 #include "core/learn/exact.h"
@@ -177,8 +175,34 @@ START_TEST(a_search_that_spends_its_allowance_is_still_sound) {
     scorer_free(objective.scorer);
 }
 
+static size_t edge_count(const Graph *dag) {
+    size_t edges = 0;
+    for (Node node = 0; node < dag->names.count; node++)
+        edges += dag->parents[node].count;
+    return edges;
+}
+
+/* With such weights every parent pays, and the search would go on to a nearly complete graph. */
+START_TEST(growth_bounds_a_search_on_heavy_weights) {
+    Random random = random_new(6, 0);
+    Graph truth = fixture_random_dag(14, 14, &random);
+    View view = fixture_sample(&truth, 3, 300, &random);
+    view = view_with_weights(&view, 1000, &random);
+    Objective objective = {.knowledge = knowledge_from(view.names, "", "")};
+    MUST(scorer_new(task, &view, (ScoreSpec){&score_bic}, &objective.scorer));
+    OrderSearch settings = {.start = &truth, .alone = true};
+    ScoredDag unbounded = searched(task, &objective, settings).items[0];
+    settings.growth = 1;
+    ScoredDag bounded = searched(task, &objective, settings).items[0];
+    expect_sound(&objective, &bounded);
+    ck_assert(bounded.score < unbounded.score);
+    ck_assert_uint_le(edge_count(&bounded.dag), 14 + 2 * 14); /* one pass adds two parents each */
+    scorer_free(objective.scorer);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_search_that_spends_its_allowance_is_still_sound);
+    tcase_add_test(tests, growth_bounds_a_search_on_heavy_weights);
     tcase_add_test(tests, small_problems_nearly_always_end_at_the_proven_optimum);
     tcase_add_test(tests, the_optima_are_sound_distinct_and_best_first);
     tcase_add_test(tests, neither_threads_nor_memory_change_the_optima);
