@@ -173,7 +173,7 @@ Team *team_new(unsigned threads, void (*on_start)(void)) {
     Team *team = malloc(sizeof *team + threads * sizeof *team->members);
     if (!team)
         return NULL;
-    *team = (Team){.mutex = PTHREAD_MUTEX_INITIALIZER,
+    *team = (Team){.mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
                    .loop_opened = PTHREAD_COND_INITIALIZER,
                    .helper_left = PTHREAD_COND_INITIALIZER,
                    .on_start = on_start,

@@ -6,6 +6,7 @@ enum {
     /* With so few bit vectors, no part that is large enough to have a mask is worth listing. */
     FEW_VECTORS = 8,
     QUAD_BLOCK_ROWS = 1024,
+    SHARE_ROWS = 2048, /* worth handing to another thread */
 };
 
 static Status place_slots(Task *task, Extender *extender) {
@@ -68,10 +69,32 @@ Status extender_init(Task *task, Extender *extender, const Counter *counter) {
                      &extender->bands);
 }
 
+typedef struct {
+    const Extender *extender;
+    const Part *parts;
+    size_t count, shares;
+    uint64_t *counts;
+} PartList;
+
+static Status extend_share(Task *task, void *context, size_t share) {
+    const PartList *list = context;
+    size_t end = list->count * (share + 1) / list->shares;
+    for (size_t i = list->count * share / list->shares; i < end; i++)
+        TRY(extend_part(task, list->extender, &list->parts[i],
+                        list->counts + i * list->extender->width));
+    return STATUS_OK;
+}
+
 Status extend_parts(Task *task, const Extender *extender, const Part *parts, size_t count,
                     uint64_t *counts) {
-    for (size_t i = 0; i < count; i++)
-        TRY(extend_part(task, extender, &parts[i], counts + i * extender->width));
+    size_t rows = 0;
+    for (size_t i = 0; task_threads(task) > 1 && i < count; i++)
+        rows += parts[i].size;
+    PartList list = {extender, parts, count, MIN(rows / SHARE_ROWS, count), counts};
+    if (list.shares > 1)
+        return task_parallel(task, list.shares, extend_share, &list);
+    list.shares = 1;
+    TRY(extend_share(task, &list, 0));
     return task_poll(task);
 }
 

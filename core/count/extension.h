@@ -45,7 +45,7 @@ Status extender_init(Task *task, Extender *extender, const Counter *counter);
 /* Writes `width` counts. It looks for the word to stop only after a large part. */
 Status extend_part(Task *task, const Extender *extender, const Part *part, uint64_t *counts);
 
-/* The same for each of the parts. */
+/* The same for each of the parts. Parallel. */
 Status extend_parts(Task *task, const Extender *extender, const Part *parts, size_t count,
                     uint64_t *counts);
 

@@ -2,7 +2,6 @@
  * an edge, so the path is sought once and not on every step. */
 #include <string.h>
 
-#include "core/base/bits.h"
 #include "core/learn/class_search.h"
 
 /* The nodes that may descend from one, once a clique of its neighbours are its parents. */
@@ -59,19 +58,9 @@ static Node blocking_node(const Graph *pog, const Reach *reach, const Move *move
     return NODE_NONE;
 }
 
-static size_t watcher_words(const ClassSearch *search) {
-    return bit_words(search->now.pog.names.count);
-}
-
-Status cycles_init(Task *task, ClassSearch *search) {
-    size_t words = search->now.pog.names.count * watcher_words(search);
-    TRY(task_afford(task, (double)words * sizeof *search->watchers, "The table of blocked moves"));
-    ALLOC(task, search->watchers, words);
-    return STATUS_OK;
-}
-
 Status cycles_block(Task *task, ClassSearch *search, const Move *leader) {
     Node root = leader->edge.to;
+    Task keeper = task_using(task, &search->now.arena);
     Reach reach;
     TRY(reach_from(task, &search->now.pog, root, leader->clique, &reach));
     Moves *moves = &search->nodes[root].moves[leader->kind];
@@ -82,14 +71,21 @@ Status cycles_block(Task *task, ClassSearch *search, const Move *leader) {
         Node node = blocking_node(&search->now.pog, &reach, move);
         move->blocked = node != NODE_NONE;
         for (; move->blocked && node != root; node = reach.previous[node])
-            bit_put(search->watchers + node * watcher_words(search), root, true);
+            TRY(node_set_add(&keeper, &search->watchers[node], root));
     }
     return STATUS_OK;
 }
 
-void cycles_release(ClassSearch *search, Node node) {
-    uint64_t *watchers = search->watchers + node * watcher_words(search);
-    for (size_t word = 0; word < watcher_words(search); word++)
-        for (; watchers[word]; watchers[word] &= watchers[word] - 1)
-            moves_unblock(&search->nodes[word * 64 + (size_t)__builtin_ctzll(watchers[word])]);
+static Status unblock_all(Task *task, ClassSearch *search, const NodeSet *nodes) {
+    for (size_t i = 0; i < nodes->count; i++)
+        TRY(moves_unblock(task, &search->nodes[nodes->items[i]]));
+    return STATUS_OK;
+}
+
+Status cycles_release(Task *task, ClassSearch *search, Node node) {
+    if (search->origin_watchers)
+        TRY(unblock_all(task, search, &search->origin_watchers[node]));
+    TRY(unblock_all(task, search, &search->watchers[node]));
+    search->watchers[node].count = 0;
+    return STATUS_OK;
 }

@@ -15,12 +15,26 @@ void moves_rank(Moves *moves) {
         moves_consider(moves, i);
 }
 
-void moves_unblock(NodeMoves *own) {
+Status moves_claim(Task *task, NodeMoves *own) {
+    for (Moves *moves = own->moves; own->borrowed && moves < own->moves + MOVE_KINDS; moves++) {
+        Move *copy;
+        NEED(task, copy = arena_take(&own->arena, moves->list.count, sizeof *copy));
+        for (size_t i = 0; i < moves->list.count; i++)
+            copy[i] = moves->list.items[i];
+        moves->list.items = copy;
+    }
+    own->borrowed = false;
+    return STATUS_OK;
+}
+
+Status moves_unblock(Task *task, NodeMoves *own) {
+    TRY(moves_claim(task, own));
     for (Moves *moves = own->moves; moves < own->moves + MOVE_KINDS; moves++) {
         for (size_t i = 0; i < moves->list.count; i++)
             moves->list.items[i].blocked = false;
         moves_rank(moves);
     }
+    return STATUS_OK;
 }
 
 Status stance_score(Task *task, const Stance *stance) {
@@ -108,13 +122,14 @@ static Status list_node(Task *task, void *context, size_t index) {
     if (stance.pog->neighbours[node].count > (size_t)__builtin_ctz(CLASS_MAX_CLIQUES))
         TRY(list_stances(task, NULL, &stance, 0, &(size_t){0}));
     TRY(list_stances(task, search->lister, &stance, 0, &own->stances));
-    size_t bytes = atomic_fetch_add(&search->bytes, own->arena.bytes) + own->arena.bytes;
+    own->bytes = own->arena.bytes;
+    size_t bytes = atomic_fetch_add(&search->bytes, own->bytes) + own->bytes;
     return task_afford(task, (double)bytes, "The moves that raise the score");
 }
 
 Status class_search_refresh(Task *task, ClassSearch *search) {
     for (size_t i = 0; i < search->stale.count; i++)
-        search->bytes -= search->nodes[search->stale.items[i]].arena.bytes;
+        search->bytes -= search->nodes[search->stale.items[i]].bytes;
     TRY(task_parallel(task, search->stale.count, list_node, search));
     for (size_t i = 0; i < search->stale.count; i++)
         search->work += search->nodes[search->stale.items[i]].stances;

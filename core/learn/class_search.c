@@ -32,7 +32,7 @@ static Status note_end(Task *task, ClassSearch *search, Node node, Link before, 
     if (before == LINK_FORWARD || now == LINK_FORWARD)
         TRY(node_set_add(task, &ends->with_other_parents, node));
     if (before != LINK_ABSENT && (now == LINK_ABSENT || now == LINK_FORWARD))
-        cycles_release(search, node);
+        TRY(cycles_release(task, search, node));
     return mark_stale(task, search, node);
 }
 
@@ -72,7 +72,7 @@ Status class_search_init(Task *task, ClassSearch *search, const LearnProblem *pr
     uint32_t n = problem->view->names.count;
     *search = (ClassSearch){.lister = lister, .barred = {NODE_NONE, NODE_NONE}};
     TRY(class_init(task, &search->now, problem->knowledge));
-    TRY(cycles_init(task, search));
+    ALLOC(task, search->watchers, n);
     ALLOC(task, search->nodes, n);
     RESERVE(task, &search->stale, n + 1);
     for (Node node = 0; node < n; node++)
@@ -83,19 +83,33 @@ Status class_search_init(Task *task, ClassSearch *search, const LearnProblem *pr
                            problem->start ? problem->start : &problem->knowledge->required);
 }
 
+Status class_search_fork(Task *task, const ClassSearch *origin, ClassSearch *fork) {
+    uint32_t n = origin->now.pog.names.count;
+    *fork = (ClassSearch){
+        origin->scorer,         origin->lister,           .now.knowledge = origin->now.knowledge,
+        .score = origin->score, .barred = origin->barred, .origin_watchers = origin->watchers,
+        .bytes = origin->bytes};
+    Task keeper = task_using(task, &fork->now.arena);
+    TRY(graph_copy(&keeper, &origin->now.dag, &fork->now.dag));
+    TRY(graph_copy(&keeper, &origin->now.plain, &fork->now.plain));
+    TRY(graph_copy(&keeper, &origin->now.pog, &fork->now.pog));
+    ALLOC(task, fork->watchers, n);
+    RESERVE(task, &fork->stale, n + 1);
+    ALLOC_RAW(task, fork->nodes, n);
+    for (Node node = 0; node < n; node++) {
+        fork->nodes[node] = origin->nodes[node];
+        fork->nodes[node].arena = (Arena){0};
+        fork->nodes[node].borrowed = true;
+    }
+    return STATUS_OK;
+}
+
 void class_search_free(ClassSearch *search) {
     for (Node node = 0; search->nodes && node < search->now.pog.names.count; node++)
         arena_free(&search->nodes[node].arena);
     class_free(&search->now);
-    scorer_free(search->scorer);
-}
-
-void class_search_bar(ClassSearch *search, Edge pair) {
-    if (search->barred.from != NODE_NONE) {
-        moves_unblock(&search->nodes[search->barred.from]);
-        moves_unblock(&search->nodes[search->barred.to]);
-    }
-    search->barred = edge_pair(pair);
+    if (!search->origin_watchers)
+        scorer_free(search->scorer);
 }
 
 static Move *leading_move(const ClassSearch *search) {
@@ -138,9 +152,11 @@ Status class_search_step(Task *task, ClassSearch *search, MoveMade *made) {
         if (!move)
             break;
         NodeMoves *own = &search->nodes[move->edge.to];
+        Moves *moves = &own->moves[move->kind];
+        TRY(moves_claim(task, own));
         TRY(own->overstated ? mark_stale(task, search, move->edge.to)
-                            : attempt_move(task, search, move, made));
-        moves_rank(&own->moves[move->kind]);
+                            : attempt_move(task, search, &moves->list.items[moves->leader], made));
+        moves_rank(moves);
     }
     return STATUS_OK;
 }

@@ -82,11 +82,15 @@ static inline bool stance_gains_by(const Stance *stance, Node from) {
 typedef struct {
     Moves moves[MOVE_KINDS];
     Arena arena;
-    size_t stances;
+    size_t stances, bytes;
     bool overstated; /* some of its additions may be gone: list them again before making one */
+    bool borrowed;   /* the lists are still those of the search that this one forked from */
 } NodeMoves;
 
-void moves_unblock(NodeMoves *own);
+/* Call before changing any of the moves. */
+Status moves_claim(Task *task, NodeMoves *own);
+
+Status moves_unblock(Task *task, NodeMoves *own);
 
 typedef struct {
     Scorer *scorer;
@@ -95,11 +99,12 @@ typedef struct {
     Score score; /* of now.dag */
     NodeMoves *nodes;
     NodeSet stale; /* nodes whose moves must be listed again */
-    uint64_t
-        *watchers; /* by node, a bit set: the nodes with a move that a path through it blocks */
-    uint64_t work; /* how many stances have been listed */
-    atomic_size_t bytes; /* of all the lists */
-    Edge barred;
+    /* By node: the nodes with a move that a path through it blocks. */
+    NodeSet *watchers;
+    const NodeSet *origin_watchers; /* NULL unless this is a fork */
+    uint64_t work;                  /* how many stances have been listed */
+    atomic_size_t bytes;            /* of all the lists */
+    Edge barred;                    /* no move may join this pair; it is set once at most */
 } ClassSearch;
 
 /* Starts from the problem's start graph, or else its required edges. Free the search even if this
@@ -108,12 +113,13 @@ Status class_search_init(Task *task, ClassSearch *search, const LearnProblem *pr
                          Lister *lister);
 void class_search_free(ClassSearch *search);
 
+/* A search that goes on by itself from where the origin is, with no work done yet. The origin must
+ * be fresh, and not change while this lives. Free it even if this fails. O(n + e). */
+Status class_search_fork(Task *task, const ClassSearch *origin, ClassSearch *fork);
+
 /* Brings every node's moves up to date. LIMIT past CLASS_MAX_CLIQUES or the memory limit. Parallel.
  */
 Status class_search_refresh(Task *task, ClassSearch *search);
-
-/* From now on no move may join this pair, and only this one. Two NODE_NONE bar nothing. */
-void class_search_bar(ClassSearch *search, Edge pair);
 
 /* The way to another DAG, with that DAG's score: SCORE_NONE if it is a contradiction. */
 typedef struct {
@@ -143,10 +149,8 @@ typedef struct {
  * lower node. It leaves scratch in the task's arena. */
 Status class_search_step(Task *task, ClassSearch *search, MoveMade *made);
 
-Status cycles_init(Task *task, ClassSearch *search);
-
 /* Blocks those moves of the leader's kind, node and clique that would close a cycle. O(n + e). */
 Status cycles_block(Task *task, ClassSearch *search, const Move *leader);
 
 /* Call when a path can no longer leave the node by one of its edges. */
-void cycles_release(ClassSearch *search, Node node);
+Status cycles_release(Task *task, ClassSearch *search, Node node);

@@ -29,6 +29,8 @@ static void update_bound(Climb *climb, Node child) {
     const NodeSet *parents = &climb->dag.parents[child];
     Score bound = SCORE_NONE;
     for (size_t i = 0; i < parents->count; i++) {
+        if (bit_get(node->frozen, parents->items[i]))
+            continue;
         Score removal = node->now.gains[parents->items[i]];
         Score reversal = reversal_gain(climb, (Edge){parents->items[i], child});
         bound = MAX(removal, bound);
@@ -158,6 +160,15 @@ Move climb_best_between(const Climb *climb, Node u, Node v) {
     return best;
 }
 
+Score climb_bound_between(const Climb *climb, Edge pair) {
+    Score forward = climb->nodes[pair.to].now.gains[pair.from];
+    Score backward = climb->nodes[pair.from].now.gains[pair.to];
+    Link link = graph_link(&climb->dag, pair.from, pair.to);
+    if (link == LINK_ABSENT)
+        return MAX(forward, backward);
+    return MAX(forward + backward, link == LINK_FORWARD ? forward : backward);
+}
+
 static Status link_edge(Task *task, Climb *climb, Edge edge) {
     TRY(graph_set_link(task, &climb->dag, edge.from, edge.to, LINK_FORWARD));
     update_barred(climb, edge.from, edge.to);
@@ -202,6 +213,7 @@ Status climb_apply(Task *task, Climb *climb, Move move) {
 static void freeze_parent(Climb *climb, Node parent, Node child, bool frozen) {
     bit_put(climb->nodes[child].frozen, parent, frozen);
     update_barred(climb, parent, child);
+    update_bound(climb, child);
     climb_update_best(climb, child);
 }
 

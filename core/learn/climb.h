@@ -42,6 +42,9 @@ Move climb_best(const Climb *climb);
 /* The best legal move between two nodes, frozen or not. */
 Move climb_best_between(const Climb *climb, Node u, Node v);
 
+/* No move between the two gains more, until a move is made at one of them. */
+Score climb_bound_between(const Climb *climb, Edge pair);
+
 /* Scores the one or two families that change. */
 Status climb_apply(Task *task, Climb *climb, Move move);
 

@@ -14,7 +14,7 @@ typedef struct {
 
 struct ClimbNode {
     Gains now;
-    Score change_bound; /* no removal or reversal of an edge into this node gains more */
+    Score change_bound; /* no removal or reversal of a thawed edge into this node gains more */
 
     /* Bit sets of variables. */
     uint64_t *frozen; /* their pair with this node may not change */

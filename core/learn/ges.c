@@ -2,6 +2,7 @@
  * a reversal goes before any addition, and at the end each edge in turn is taken out by force, to
  * see whether the search does better without it. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "core/learn/class_search.h"
 
@@ -9,6 +10,8 @@ enum {
     CLIMBS_FOR_UNIT_EFFORT =
         16,                   /* the challenges may take this many times the first climb's work */
     MOST_WORK_FOR_A_PART = 8, /* of that work, for each node and edge: a hub's is far above it */
+    USUAL_WORK_FOR_AN_EDGE = 32,
+    ROUND_EDGES = 64,
 };
 
 static Status offer_removals(Task *task, const Stance *stance) {
@@ -72,41 +75,100 @@ static const Move *gentlest_removal(const ClassSearch *search, Edge pair) {
     return best;
 }
 
-/* Climbs without the edge, and goes back to `best`, where the search is now, unless that ends
- * higher. */
-static Status challenge_edge(Task *task, ClassSearch *search, Edge pair, const Graph *best) {
-    TRY(class_search_refresh(task, search));
+/* Takes the edge out by force, and climbs without it. */
+static Status climb_without(Task *task, ClassSearch *search, Edge pair) {
     const Move *removal = gentlest_removal(search, pair);
     if (!removal)
         return STATUS_OK;
-    Score best_score = search->score;
     ClassStep step;
     TRY(class_step_by_move(task, search, removal, &step));
     if (step.score == SCORE_NONE)
         return STATUS_OK;
     TRY(class_search_take(task, search, &step, &(LinkChanges){0}));
-    class_search_bar(search, pair);
-    TRY(climb(task, search));
-    class_search_bar(search, (Edge){NODE_NONE, NODE_NONE});
-    return search->score > best_score ? climb(task, search) : class_search_go(task, search, best);
+    search->barred = edge_pair(pair);
+    return climb(task, search);
 }
 
-static Status challenge_edges(Task *task, ClassSearch *search, double most_work) {
-    EdgeList edges;
-    Graph best;
-    Score best_score = SCORE_NONE;
-    TRY(graph_directed_edges(task, &search->now.dag, &edges));
-    ArenaMark before_best = arena_mark(task->arena), mark = before_best;
-    for (size_t i = 0; i < edges.count && (double)search->work < most_work; i++) {
-        task_progress(task, (double)search->work / most_work);
-        if (search->score > best_score) {
-            best_score = search->score;
-            arena_rewind(task->arena, before_best);
-            TRY(graph_copy(task, &search->now.dag, &best));
-            mark = arena_mark(task->arena);
-        }
-        TRY(challenge_edge(task, search, edges.items[i], &best));
+/* Most edges stand. So a round's are challenged side by side, each in a fork of the search, and
+ * the search itself then challenges those that fell again, in turn, on cached scores. */
+typedef struct {
+    ClassSearch *search;
+    const Edge *edges;
+    bool fell[ROUND_EDGES];
+    _Atomic uint64_t work;
+} Round;
+
+/* If the edge falls and `follow` is set, the search goes where the fork ended. */
+static Status challenge(Task *task, Round *round, size_t index, bool follow) {
+    ClassSearch fork;
+    Status status = class_search_fork(task, round->search, &fork);
+    if (status == STATUS_OK)
+        status = climb_without(task, &fork, round->edges[index]);
+    round->work += fork.work;
+    round->fell[index] = status == STATUS_OK && fork.score > round->search->score;
+    if (follow && round->fell[index])
+        status = class_search_go(task, round->search, &fork.now.dag);
+    class_search_free(&fork);
+    return status;
+}
+
+static Status challenge_aside(Task *task, void *round, size_t index) {
+    return challenge(task, round, index, false);
+}
+
+static Status challenge_round(Task *task, ClassSearch *search, const Edge *edges, size_t count) {
+    Round round = {search, edges};
+    TRY(task_parallel(task, count, challenge_aside, &round));
+    ArenaMark mark = arena_mark(task->arena);
+    for (size_t i = 0; i < count; i++) {
+        if (!round.fell[i])
+            continue;
+        TRY(challenge(task, &round, i, true));
         arena_rewind(task->arena, mark);
+        TRY(climb(task, search));
+    }
+    search->work += round.work;
+    return STATUS_OK;
+}
+
+static void mark_all(const NodeSet *nodes, bool *marks) {
+    for (size_t i = 0; i < nodes->count; i++)
+        marks[nodes->items[i]] = true;
+}
+
+/* The nodes whose edges differ between the two pogs, and those adjacent to them. */
+static void mark_near_changes(const Graph *before, const Graph *now, bool *near) {
+    for (Node node = 0; node < now->names.count; node++) {
+        if (node_set_equal(&before->parents[node], &now->parents[node]) &&
+            node_set_equal(&before->children[node], &now->children[node]) &&
+            node_set_equal(&before->neighbours[node], &now->neighbours[node]))
+            continue;
+        near[node] = true;
+        mark_all(&now->parents[node], near);
+        mark_all(&now->children[node], near);
+        mark_all(&now->neighbours[node], near);
+    }
+}
+
+/* An edge that stood in the pog `before` would stand again, unless something near it has changed.
+ */
+static Status challenge_edges(Task *task, ClassSearch *search, const Graph *before,
+                              double most_work) {
+    EdgeList edges;
+    bool *near;
+    size_t count = 0;
+    TRY(graph_directed_edges(task, &search->now.dag, &edges));
+    ALLOC(task, near, before->names.count);
+    mark_near_changes(before, &search->now.pog, near);
+    for (size_t i = 0; i < edges.count; i++)
+        if (near[edges.items[i].from] || near[edges.items[i].to])
+            edges.items[count++] = edges.items[i];
+    for (size_t done = 0; done < count && (double)search->work < most_work;) {
+        double affordable = ceil((most_work - (double)search->work) / USUAL_WORK_FOR_AN_EDGE);
+        size_t taken = (size_t)fmin(affordable, (double)MIN(count - done, ROUND_EDGES));
+        task_progress(task, (double)search->work / most_work);
+        TRY(challenge_round(task, search, edges.items + done, taken));
+        done += taken;
     }
     return STATUS_OK;
 }
@@ -125,9 +187,12 @@ static Status search_classes(Task *task, const LearnProblem *problem, ClassSearc
     TRY(class_search_init(task, search, problem, list_moves));
     TRY(climb(task, search));
     double most_work = (double)search->work + challenge_allowance(search, problem->effort);
-    for (Score last = SCORE_NONE; search->score > last;) {
+    Graph before, now;
+    TRY(graph_init(task, &before, problem->view->names));
+    for (Score last = SCORE_NONE; search->score > last; before = now) {
         last = search->score;
-        TRY(challenge_edges(task, search, most_work));
+        TRY(graph_copy(task, &search->now.pog, &now));
+        TRY(challenge_edges(task, search, &before, most_work));
     }
     return graph_copy(task, &search->now.dag, dag);
 }

@@ -17,6 +17,7 @@ typedef struct {
     LIST(Move) since_record;
     Score below_record; /* how far the present DAG is below the best so far */
     Edge *frozen;       /* a ring of the latest pairs */
+    Score *bounds;      /* on their gains */
     size_t tenure, moves;
 } Walk;
 
@@ -27,6 +28,8 @@ static size_t frozen_count(const Walk *walk) {
 static Move choose_move(const Walk *walk) {
     Move best = climb_best(walk->climb);
     for (size_t i = 0; i < frozen_count(walk); i++) {
+        if (walk->bounds[i] <= walk->below_record)
+            continue;
         Move move = climb_best_between(walk->climb, walk->frozen[i].from, walk->frozen[i].to);
         if (move.gain > walk->below_record && move.gain > best.gain)
             best = move;
@@ -51,9 +54,19 @@ static void freeze(Walk *walk, Edge pair) {
     climb_freeze(walk->climb, pair, true);
 }
 
+static void update_bounds(Walk *walk, Edge moved) {
+    for (size_t i = 0, count = frozen_count(walk); i < count; i++) {
+        Edge pair = walk->frozen[i];
+        if (pair.from == moved.from || pair.from == moved.to || pair.to == moved.from ||
+            pair.to == moved.to)
+            walk->bounds[i] = climb_bound_between(walk->climb, pair);
+    }
+}
+
 static Status take_step(Task *task, Walk *walk, Move move) {
     TRY(climb_apply(task, walk->climb, move));
     freeze(walk, move.edge);
+    update_bounds(walk, move.edge);
     PUSH(task, &walk->since_record, move);
     walk->below_record -= move.gain;
     if (walk->below_record < 0) {
@@ -78,6 +91,7 @@ static Status walk_past_tops(Task *task, Climb *climb) {
     uint32_t half = climb->dag.names.count / 2;
     Walk walk = {climb, .tenure = MAX(half, LEAST_TENURE)};
     ALLOC(task, walk.frozen, walk.tenure);
+    ALLOC(task, walk.bounds, walk.tenure);
     while (walk.since_record.count < PATIENCE_IN_TENURES * walk.tenure) {
         Move move = choose_move(&walk);
         if (move.gain == SCORE_NONE)

@@ -2,6 +2,10 @@
 
 #include "core/score/extension_cache.h"
 
+enum {
+    KEPT_FROM_ROWS = 300 /* for each cell: counting fewer again is as quick as keeping the counts */
+};
+
 /* The base's variables in its own order, then the set's others. */
 static void order_after(const TermSet *set, const Extension *base, Node *order) {
     uint32_t placed = 0;
@@ -41,7 +45,9 @@ static Status count_rows(Task *task, Scorer *scorer, const Extender *extender, c
     result->counts = counts;
     TRY(base.counts ? extend_refinement(task, extender, partition, base.depth, base.counts, counts)
                     : extend_parts(task, extender, partition->parts, partition->count, counts));
-    return extension_keep(task, cache, set, result);
+    size_t rows = extender->counter->counted_rows;
+    return rows < KEPT_FROM_ROWS * partition->count ? STATUS_OK
+                                                    : extension_keep(task, cache, set, result);
 }
 
 /* The stretches' counts meet here. A cell gets its place when it is first seen. */

@@ -1,70 +1,141 @@
 #include "core/score/memo.h"
 
+#include <sched.h>
+#include <sys/param.h>
 #include <xxhash.h>
 
+enum {
+    FIRST_SLOTS = 256,
+    LARGEST_ROOM = 8 << 20,
+};
+
+/* It never changes once the index holds it. */
+struct MemoRecord {
+    uint64_t hash;
+    uint32_t key_size, value_size;
+    char bytes[]; /* the key, then the value */
+};
+
 void memo_init(Memo *memo, size_t bytes) {
-    memo->shard_bytes = bytes / MEMO_SHARDS;
-    for (size_t i = 0; i < MEMO_SHARDS; i++)
-        memo->shards[i] = (MemoShard){.mutex = PTHREAD_MUTEX_INITIALIZER};
+    *memo = (Memo){.most_bytes = bytes, .mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+    for (size_t i = 0; i < MEMO_DOORS; i++)
+        memo->doors[i] = (MemoDoor){PTHREAD_MUTEX_INITIALIZER};
 }
 
 void memo_free(Memo *memo) {
-    for (size_t i = 0; i < MEMO_SHARDS; i++)
-        arena_free(&memo->shards[i].arena);
+    arena_free(&memo->arena);
 }
 
-/* By the high bits, since the interner places keys by the low ones. */
-static MemoShard *lock_shard(Memo *memo, Bytes key) {
-    MemoShard *shard = &memo->shards[(XXH3_64bits(key.data, key.size) >> 32) % MEMO_SHARDS];
-    pthread_mutex_lock(&shard->mutex);
-    return shard;
+static pthread_mutex_t *enter(Memo *memo) {
+    pthread_mutex_t *door = &memo->doors[(unsigned)sched_getcpu() % MEMO_DOORS].mutex;
+    pthread_mutex_lock(door);
+    return door;
 }
 
-static Status shard_get(Task *task, const MemoShard *shard, Bytes key, const void **value) {
-    uint32_t number = interner_find(&shard->keys, key);
+static Status find(Task *task, const Memo *memo, Bytes key, const void **value) {
+    uint64_t hash = XXH3_64bits(key.data, key.size);
+    const MemoRecord *record;
     *value = NULL;
-    if (number == INTERNER_ABSENT)
-        return STATUS_OK;
-    Bytes kept = shard->values.items[number];
-    char *copy;
-    ALLOC_RAW(task, copy, kept.size);
-    *value = memcpy(copy, kept.data, kept.size);
+    for (size_t at = hash; memo->slots && (record = memo->index[at & (memo->slots - 1)]); at++)
+        if (record->hash == hash && bytes_equal((Bytes){record->bytes, record->key_size}, key)) {
+            char *copy;
+            ALLOC_RAW(task, copy, record->value_size);
+            *value = memcpy(copy, record->bytes + key.size, record->value_size);
+            break;
+        }
     return STATUS_OK;
 }
 
 Status memo_get(Task *task, Memo *memo, Bytes key, const void **value) {
-    MemoShard *shard = lock_shard(memo, key);
-    Status status = shard_get(task, shard, key, value);
-    pthread_mutex_unlock(&shard->mutex);
+    pthread_mutex_t *door = enter(memo);
+    Status status = find(task, memo, key, value);
+    pthread_mutex_unlock(door);
     return status;
 }
 
-static Status shard_put(Task *task, MemoShard *shard, Bytes key, Bytes value) {
-    char *copy;
-    ALLOC_RAW(task, copy, value.size);
-    RESERVE(task, &shard->values, 1);
-    uint32_t number;
-    TRY(interner_add(task, &shard->keys, key, &number));
-    if (number == shard->values.count)
-        shard->values.items[shard->values.count++] =
-            (Bytes){memcpy(copy, value.data, value.size), value.size};
+/* A record whose hash is there already is left out: it is almost surely the same one. */
+static void publish(Memo *memo, const MemoRecord *record) {
+    for (size_t at = record->hash;; at++) {
+        const MemoRecord *other = NULL;
+        if (atomic_compare_exchange_strong(&memo->index[at & (memo->slots - 1)], &other, record) ||
+            other->hash == record->hash)
+            return;
+    }
+}
+
+static Status grow_index(Task *keeper, Memo *memo) {
+    _Atomic(const MemoRecord *) *old = memo->index, *index;
+    size_t old_slots = memo->slots, slots = old_slots ? 2 * old_slots : FIRST_SLOTS;
+    ALLOC(keeper, index, slots);
+    memo->index = index;
+    memo->slots = slots;
+    for (size_t i = 0; i < old_slots; i++)
+        if (old[i])
+            publish(memo, old[i]);
     return STATUS_OK;
 }
 
-static void shard_forget(MemoShard *shard) {
-    arena_rewind(&shard->arena, (ArenaMark){0});
-    memset(&shard->keys, 0, sizeof shard->keys);
-    memset(&shard->values, 0, sizeof shard->values);
+static void each_door(Memo *memo, int (*turn)(pthread_mutex_t *)) {
+    for (size_t i = 0; i < MEMO_DOORS; i++)
+        turn(&memo->doors[i].mutex);
+}
+
+/* The memory stays, since touching it for the first time costs more than filling it. */
+static void forget(Memo *memo) {
+    each_door(memo, pthread_mutex_lock);
+    memset((void *)memo->index, 0, memo->slots * sizeof *memo->index);
+    each_door(memo, pthread_mutex_unlock);
+    memo->records = memo->rooms_used = 0;
+}
+
+static Status next_room(Task *keeper, Memo *memo, size_t size) {
+    size_t held = memo->arena.bytes;
+    if (memo->rooms_used == memo->rooms.count) {
+        MemoRoom room = {.size = MAX(size, MIN(held / 4, LARGEST_ROOM))};
+        if (held + room.size > memo->most_bytes && memo->records) {
+            forget(memo);
+        } else {
+            ALLOC_RAW(keeper, room.bytes, room.size);
+            PUSH(keeper, &memo->rooms, room);
+        }
+    }
+    memo->left = memo->rooms.items[memo->rooms_used++];
+    return STATUS_OK;
+}
+
+static Status take_room(Task *task, Memo *memo, size_t size, MemoRecord **record) {
+    Task keeper = task_using(task, &memo->arena);
+    while (size > memo->left.size)
+        TRY(next_room(&keeper, memo, size));
+    if (2 * memo->records >= memo->slots) {
+        each_door(memo, pthread_mutex_lock);
+        Status status = grow_index(&keeper, memo);
+        each_door(memo, pthread_mutex_unlock);
+        TRY(status);
+    }
+    *record = (MemoRecord *)memo->left.bytes;
+    memo->left.bytes += size;
+    memo->left.size -= size;
+    memo->records++;
+    return STATUS_OK;
 }
 
 Status memo_put(Task *task, Memo *memo, Bytes key, Bytes value) {
-    if (value.size > memo->shard_bytes / 4)
+    size_t size = roundup(sizeof(MemoRecord) + key.size + value.size, _Alignof(MemoRecord));
+    if (size > memo->most_bytes / 32)
         return STATUS_OK;
-    MemoShard *shard = lock_shard(memo, key);
-    if (shard->arena.bytes + value.size > memo->shard_bytes)
-        shard_forget(shard);
-    Task keeper = task_using(task, &shard->arena);
-    Status status = shard_put(&keeper, shard, key, value);
-    pthread_mutex_unlock(&shard->mutex);
+    MemoRecord *record;
+    pthread_mutex_lock(&memo->mutex);
+    Status status = take_room(task, memo, size, &record);
+    pthread_mutex_t *door = enter(memo);
+    pthread_mutex_unlock(&memo->mutex);
+    if (status == STATUS_OK) {
+        *record =
+            (MemoRecord){XXH3_64bits(key.data, key.size), (uint32_t)key.size, (uint32_t)value.size};
+        memcpy(record->bytes, key.data, key.size);
+        memcpy(record->bytes + key.size, value.data, value.size);
+        publish(memo, record);
+    }
+    pthread_mutex_unlock(door);
     return status;
 }

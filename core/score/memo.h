@@ -1,24 +1,38 @@
-/* Remembers the results of a pure function, as bytes, for any threads, within a bound on memory. */
+/* Remembers the results of a pure function, as bytes, for any threads, within a bound on memory.
+ * At the bound it forgets everything. */
 #pragma once
 
 #include <pthread.h>
 
-#include "core/base/interner.h"
+#include "core/base/text.h"
 
 enum {
-    MEMO_SHARDS = 8
+    MEMO_DOORS = 16
 };
 
-typedef struct {
-    _Alignas(64) pthread_mutex_t mutex;
-    Arena arena;
-    Interner keys;
-    LIST(Bytes) values;
-} MemoShard;
+typedef struct MemoRecord MemoRecord;
 
 typedef struct {
-    MemoShard shards[MEMO_SHARDS];
-    size_t shard_bytes; /* a shard that passes this forgets everything */
+    char *bytes;
+    size_t size;
+} MemoRoom;
+
+/* A lock that two cores take in turn costs more than the look-up that it guards. So each core has a
+ * door of its own, and the index moves or is emptied only while all are shut. */
+typedef struct {
+    _Alignas(64) pthread_mutex_t mutex;
+} MemoDoor;
+
+typedef struct {
+    MemoDoor doors[MEMO_DOORS];
+    _Atomic(const MemoRecord *) *index;
+    size_t slots, most_bytes;
+
+    _Alignas(64) pthread_mutex_t mutex; /* for the rest; taken before any door */
+    Arena arena;
+    LIST(MemoRoom) rooms;
+    MemoRoom left; /* of the last that is in use */
+    size_t rooms_used, records;
 } Memo;
 
 void memo_init(Memo *memo, size_t bytes);

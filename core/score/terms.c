@@ -1,15 +1,17 @@
 #include "core/score/terms.h"
 
-/* Each table takes 64 KiB. Priors past this many are rare ones, and go without. */
+#include "core/base/interner.h"
+
 enum {
-    MOST_CELL_TABLES = 512
+    MOST_CELL_TABLES = 512, /* of 64 KiB each. Priors past so many are rare ones, and go without */
+    FORM_CACHE_BYTES = 4 << 20,
 };
 
 typedef struct {
-    pthread_mutex_t mutex;
+    Memo forms;            /* by shape */
+    pthread_mutex_t mutex; /* for the rest */
     Arena arena;
-    Interner shapes, priors;
-    LIST(Form) forms;       /* by shape */
+    Interner priors;
     LIST(CellTable) tables; /* by prior */
 } FormCache;
 
@@ -19,12 +21,15 @@ Status term_forms_prepare(Task *task, Scorer *scorer) {
     FormCache *cache;
     ALLOC_RAW(task, cache, 1);
     *cache = (FormCache){.mutex = PTHREAD_MUTEX_INITIALIZER};
+    memo_init(&cache->forms, FORM_CACHE_BYTES);
     scorer->state = cache;
     return STATUS_OK;
 }
 
 void term_forms_release(void *state) {
-    arena_free(&((FormCache *)state)->arena);
+    FormCache *cache = state;
+    memo_free(&cache->forms);
+    arena_free(&cache->arena);
 }
 
 Status term_set_key(Task *task, const TermSet *set, uint32_t tag, Bytes *key) {
@@ -66,23 +71,16 @@ static Status find_table(Task *task, FormCache *cache, double prior, uint64_t to
     return STATUS_OK;
 }
 
-static Status find_form(Task *task, Scorer *scorer, const TermShape *shape, Form *form) {
-    _Static_assert(sizeof *shape == 32, "a shape is its own key, so it must have no padding");
+static Status make_form(Task *task, Scorer *scorer, const TermShape *shape, Form *form) {
     FormCache *cache = scorer->state;
-    Bytes key = {(const char *)shape, sizeof *shape};
-    uint32_t number = interner_find(&cache->shapes, key);
-    if (number != INTERNER_ABSENT) {
-        *form = cache->forms.items[number];
-        return STATUS_OK;
-    }
+    Task keeper = task_using(task, &cache->arena);
     TermForm stated;
     TRY(score_form(task, scorer->spec.rule, shape, &stated));
     form->penalty = score_from_double(stated.penalty);
-    TRY(find_table(task, cache, stated.prior, scorer->view->total, &form->cells));
-    RESERVE(task, &cache->forms, 1);
-    TRY(interner_add(task, &cache->shapes, key, &number));
-    cache->forms.items[cache->forms.count++] = *form;
-    return STATUS_OK;
+    pthread_mutex_lock(&cache->mutex);
+    Status status = find_table(&keeper, cache, stated.prior, scorer->view->total, &form->cells);
+    pthread_mutex_unlock(&cache->mutex);
+    return status;
 }
 
 /* Past 2^53 a product depends on the order of its factors, so the extra one takes its place by
@@ -106,12 +104,19 @@ Status term_form(Task *task, Scorer *scorer, const TermSet *set, uint64_t rows,
                  uint32_t extra_states, Form *form) {
     TermShape shape = {count_all_cells(scorer->view, set, extra_states),
                        set->count + (extra_states > 0), set->child_states, rows, scorer->spec.ess};
-    FormCache *cache = scorer->state;
-    Task keeper = task_using(task, &cache->arena);
-    pthread_mutex_lock(&cache->mutex);
-    Status status = find_form(&keeper, scorer, &shape, form);
-    pthread_mutex_unlock(&cache->mutex);
-    return status;
+    _Static_assert(sizeof shape == 32, "a shape is its own key, so it must have no padding");
+    Memo *forms = &((FormCache *)scorer->state)->forms;
+    Bytes key = {(const char *)&shape, sizeof shape};
+    const void *kept;
+    ArenaMark mark = arena_mark(task->arena);
+    TRY(memo_get(task, forms, key, &kept));
+    if (kept) {
+        memcpy(form, kept, sizeof *form);
+        arena_rewind(task->arena, mark);
+        return STATUS_OK;
+    }
+    TRY(make_form(task, scorer, &shape, form));
+    return memo_put(task, forms, key, (Bytes){(const char *)form, sizeof *form});
 }
 
 Status term_of_counts(Task *task, Scorer *scorer, const TermSet *set, const uint64_t *counts,

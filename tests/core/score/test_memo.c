@@ -28,10 +28,7 @@ START_TEST(a_full_memo_forgets_and_never_errs) {
     memo_init(&memo, BOUND);
     Task threaded = task_with_threads(3);
     MUST(task_parallel(&threaded, (size_t)2 * KEYS, put_and_get, &memo));
-    size_t held = 0;
-    for (size_t i = 0; i < MEMO_SHARDS; i++)
-        held += memo.shards[i].arena.bytes;
-    ck_assert_uint_le(held, (size_t)2 * BOUND);
+    ck_assert_uint_le(memo.arena.bytes, (size_t)2 * BOUND);
     const void *kept;
     MUST(memo_get(task, &memo, key_of(&(size_t){KEYS / 2}), &kept));
     ck_assert_ptr_null(kept);
