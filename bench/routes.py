@@ -83,8 +83,12 @@ def run_routes(options: argparse.Namespace) -> None:
 
 def shapes_of(options: argparse.Namespace) -> dict[str, Shape]:
     usual = shapes(options.full)
-    tiny = {name: replace(shape, rows=200, columns=20) for name, shape in usual.items()}
-    return tiny if options.quick else usual
+    if not options.quick:
+        return usual
+    return {
+        name: replace(shape, rows=200, columns=max(5, shape.columns // 20), states=3)
+        for name, shape in usual.items()
+    }
 
 
 def measure_shape(shape: Shape, time_limit: int) -> Timer:
