@@ -168,6 +168,7 @@ core_sources = files(
   'policy/parts.c',
   'policy/policy.c',
   'policy/rollout.c',
+  'policy/sampler.c',
   'policy/shortlist.c',
   'policy/solve.c',
   'policy/stopping.c',

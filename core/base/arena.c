@@ -120,6 +120,11 @@ void *arena_take_zeroed(Arena *arena, size_t count, size_t size) {
     return memory ? memset(memory, 0, count * size) : NULL;
 }
 
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
+    void *memory = arena_take(arena, count, size);
+    return memory && count ? memcpy(memory, items, count * size) : memory;
+}
+
 ArenaMark arena_mark(const Arena *arena) {
     return (ArenaMark){arena->top, arena->top ? arena->top->used : 0};
 }

@@ -24,6 +24,7 @@ typedef struct {
  * to a cache line. No items is not a failure. */
 void *arena_take(Arena *arena, size_t count, size_t size);
 void *arena_take_zeroed(Arena *arena, size_t count, size_t size);
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
 
 /* Rewinding frees all that was taken since the mark, including the growth of older lists. */
 ArenaMark arena_mark(const Arena *arena);

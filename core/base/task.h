@@ -47,6 +47,10 @@ typedef struct {
 #define ALLOC_RAW(task, pointer, count)                                                            \
     NEED(task, (pointer) = arena_take((task)->arena, count, sizeof *(pointer)))
 
+/* Points `pointer` at a copy of `count` items, or returns. */
+#define ALLOC_COPY(task, pointer, items, count)                                                    \
+    NEED(task, (pointer) = arena_copy((task)->arena, items, count, sizeof *(pointer)))
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* The same task with its results going to another arena. */

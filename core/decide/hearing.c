@@ -149,8 +149,7 @@ Status hearing_foresee(Task *task, const Hearing *hearing, const Amendment *amen
                        const Report **fatal) {
     const CandidateSet *set = hearing->set;
     int32_t *refutations;
-    ALLOC_RAW(task, refutations, set->count);
-    memcpy(refutations, hearing->refutations, set->count * sizeof *refutations);
+    ALLOC_COPY(task, refutations, hearing->refutations, set->count);
     Step step;
     *fatal = NULL;
     for (size_t i = 0; !*fatal && amendment_step(amendment, i, &step); i++) {

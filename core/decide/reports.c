@@ -3,12 +3,8 @@
 const char *const report_status_names[REPORT_WITHDRAWN + 1] = {"standing", "replaced", "withdrawn"};
 
 Status reports_copy(Task *task, const ReportLog *log, ReportLog *copy) {
-    *copy = (ReportLog){0};
-    RESERVE(task, copy, log->count);
-    while (copy->count < log->count) {
-        copy->items[copy->count] = log->items[copy->count];
-        copy->count++;
-    }
+    *copy = (ReportLog){NULL, log->count, log->count};
+    ALLOC_COPY(task, copy->items, log->items, log->count);
     return STATUS_OK;
 }
 

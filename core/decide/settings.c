@@ -14,12 +14,9 @@ Status settings_copy(Task *task, const Settings *settings, Settings *copy) {
             TRY(string_copy(task, bytes_of(listed.between[end]), &listed.between[end]));
         PUSH(task, &copy->pair_costs, listed);
     }
-    if (settings->loss.kind != LOSS_MATRIX)
-        return STATUS_OK;
-    size_t cells = (size_t)settings->matrix_side * settings->matrix_side;
-    double *matrix;
-    ALLOC_RAW(task, matrix, cells);
-    copy->loss.matrix = memcpy(matrix, settings->loss.matrix, cells * sizeof *matrix);
+    size_t side = settings->matrix_side;
+    if (settings->loss.kind == LOSS_MATRIX)
+        ALLOC_COPY(task, copy->loss.matrix, settings->loss.matrix, side * side);
     return STATUS_OK;
 }
 

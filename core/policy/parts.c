@@ -109,8 +109,7 @@ static Status try_product(Task *task, const Focus *focus, const uint32_t *part_o
     uint32_t possible = focus->belief.count, *variant_of;
     double *ratio, combinations = 1;
     ALLOC_RAW(task, variant_of, possible);
-    ALLOC_RAW(task, ratio, possible);
-    memcpy(ratio, focus->belief.weights, possible * sizeof *ratio);
+    ALLOC_COPY(task, ratio, focus->belief.weights, possible);
     for (uint32_t label = 0; label < parts->count && combinations <= possible; label++) {
         Part *part = &parts->items[label];
         TRY(gather_pairs(task, part_of, focus->holds.pairs, label, part));

@@ -50,20 +50,15 @@ Status policy_check(Task *task, const PolicyProblem *problem) {
     return STATUS_OK;
 }
 
-static const void *copy_of(Arena *arena, const void *items, size_t count, size_t size) {
-    void *copy = arena_take(arena, count, size);
-    return copy && count ? memcpy(copy, items, count * size) : copy;
-}
-
 static Status adopt_problem(Task *task, const PolicyProblem *problem, Policy *policy) {
+    Task home = task_using(task, &policy->arena);
     PolicyProblem *own = &policy->problem;
     size_t count = problem->holds.candidates, pairs = problem->holds.pairs;
     *own = *problem;
-    NEED(task, own->holds.links = copy_of(&policy->arena, own->holds.links, count * pairs, 1));
-    NEED(task, own->costs = copy_of(&policy->arena, own->costs, pairs, sizeof(double)));
+    ALLOC_COPY(&home, own->holds.links, problem->holds.links, count * pairs);
+    ALLOC_COPY(&home, own->costs, problem->costs, pairs);
     if (own->loss.kind == LOSS_MATRIX)
-        NEED(task, own->loss.matrix =
-                       copy_of(&policy->arena, own->loss.matrix, count * count, sizeof(double)));
+        ALLOC_COPY(&home, own->loss.matrix, problem->loss.matrix, count * count);
     policy->negligible = NEGLIGIBLE_STAKE / fmax(problem_worst_loss(own), 1);
     return STATUS_OK;
 }

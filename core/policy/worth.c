@@ -19,7 +19,7 @@ Status situation_after(Task *task, const PolicyProblem *problem, const Situation
     double *belief, chance = 0;
     uint8_t *open;
     ALLOC_RAW(task, belief, problem->holds.candidates);
-    ALLOC_RAW(task, open, problem->holds.pairs);
+    ALLOC_COPY(task, open, situation->open, problem->holds.pairs);
     for (uint32_t i = 0; i < problem->holds.candidates; i++) {
         belief[i] =
             situation->belief[i] * finding_likelihood(answer, links[i], problem->reliability);
@@ -27,7 +27,6 @@ Status situation_after(Task *task, const PolicyProblem *problem, const Situation
     }
     for (uint32_t i = 0; i < problem->holds.candidates && chance > 0; i++)
         belief[i] /= chance;
-    memcpy(open, situation->open, problem->holds.pairs);
     open[pair]--;
     *outcome = (Outcome){{belief, open, situation->ranking}, chance};
     return STATUS_OK;

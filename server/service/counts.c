@@ -33,7 +33,9 @@ static Status read_rows(Task *task, void *context, const Names *names, size_t fi
     if (stamp.epoch == reader->epoch)
         return status;
     reader->stale = true;
-    return FAIL(task, BUSY, "The dataset was corrected while it was being read. Try again.");
+    return FAIL(task, BUSY,
+                "The dataset's rows were corrected, or a variable gained a state, while they were "
+                "being read. Try again.");
 }
 
 RowSource row_reader_source(RowReader *reader) {

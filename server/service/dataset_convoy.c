@@ -119,10 +119,13 @@ static void publish_convoy(void *context) {
     dataset_absorb(convoy->dataset, convoy->rows, &(RevisionList){0});
 }
 
-static Status travel(Task *task, Convoy *convoy) {
+/* The leader's client may leave, but the others' rows must still arrive. */
+static Status travel(const Task *leader, Convoy *convoy) {
+    Task task = *leader;
+    task.control = NULL;
     if (convoy->merged.rows)
-        TRY(encode_tail(task, convoy));
-    return store_commit(task, convoy->dataset->service->store,
+        TRY(encode_tail(&task, convoy));
+    return store_commit(&task, convoy->dataset->service->store,
                         &(Change){write_convoy, publish_convoy, convoy});
 }
 

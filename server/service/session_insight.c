@@ -4,19 +4,9 @@
 #include "server/base/scoped.h"
 #include "server/service/session.h"
 
-static Status copy_array(Task *task, const void *items, size_t count, size_t size, void *copy) {
-    void *memory = NULL;
-    if (items) {
-        NEED(task, memory = arena_take(task->arena, count, size));
-        memcpy(memory, items, count * size);
-    }
-    memcpy(copy, &memory, sizeof memory);
-    return STATUS_OK;
-}
-
-/* Points `copy` at a copy of the items, or at NULL if they are NULL. */
-#define COPY_ARRAY(task, items, count, copy)                                                       \
-    copy_array(task, items, count, sizeof *(items), &(copy))
+enum {
+    HISTORY_ATTEMPTS = 10
+};
 
 /* A state's parts that outlast the lock. */
 typedef struct {
@@ -25,7 +15,6 @@ typedef struct {
     const CandidateSet *set;
     Situation situation;
     const PairBelief *pairs;
-    ReportLog log;
     DatasetStamp stamp;
 } Snapshot;
 
@@ -35,7 +24,8 @@ static void snapshot_end(Snapshot *snapshot) {
 
 #define SCOPED_SNAPSHOT __attribute__((cleanup(snapshot_end))) Snapshot
 
-static Status snapshot_take(Task *task, Session *session, Snapshot *snapshot) {
+/* `log` may be NULL. */
+static Status snapshot_take(Task *task, Session *session, Snapshot *snapshot, ReportLog *log) {
     const SessionState *state = &session->state;
     const StoredCandidates *stored;
     SCOPED_LOCK(&session->mutex);
@@ -45,11 +35,12 @@ static Status snapshot_take(Task *task, Session *session, Snapshot *snapshot) {
     const CandidateSet *set = snapshot->set = &stored->set;
     snapshot->version = state->version;
     snapshot->stamp = session->stamp;
-    TRY(COPY_ARRAY(task, state->verdict.posterior, set->count, snapshot->situation.belief));
-    TRY(COPY_ARRAY(task, state->hearing->open, set->pair_count, snapshot->situation.open));
-    TRY(COPY_ARRAY(task, state->situation.ranking, set->pair_count, snapshot->situation.ranking));
-    TRY(COPY_ARRAY(task, state->pairs, set->pair_count, snapshot->pairs));
-    return reports_copy(task, &session->ledger.log, &snapshot->log);
+    ALLOC_COPY(task, snapshot->situation.belief, state->situation.belief, set->count);
+    ALLOC_COPY(task, snapshot->situation.open, state->situation.open, set->pair_count);
+    if (state->situation.ranking)
+        ALLOC_COPY(task, snapshot->situation.ranking, state->situation.ranking, set->pair_count);
+    ALLOC_COPY(task, snapshot->pairs, state->pairs, set->pair_count);
+    return log ? reports_copy(task, &session->ledger.log, log) : STATUS_OK;
 }
 
 static Status weigh_questions(Task *task, Service *service, const PolicyProblem *problem,
@@ -69,7 +60,7 @@ Status session_questions(Task *task, Service *service, const char *id, OpenQuest
     SCOPED_LEASE lease = {0};
     SCOPED_SNAPSHOT snapshot = {0};
     TRY(session_lease(task, service, id, &lease, &session));
-    TRY(snapshot_take(task, session, &snapshot));
+    TRY(snapshot_take(task, session, &snapshot, NULL));
     *questions = (OpenQuestions){snapshot.version};
     if (session->plan.settings.walks)
         return STATUS_OK;
@@ -101,20 +92,37 @@ static Status choose_top(Task *task, const Snapshot *snapshot, uint32_t top,
     return STATUS_OK;
 }
 
+static Status replay_present(Task *task, Session *session, uint32_t top, uint32_t points,
+                             RowReader *reader, SessionHistory *history) {
+    SCOPED_SNAPSHOT snapshot = {0};
+    ReportLog log;
+    TRY(snapshot_take(task, session, &snapshot, &log));
+    history->version = snapshot.version;
+    TRY(choose_top(task, &snapshot, top, history));
+    reader->epoch = snapshot.stamp.epoch;
+    RowSource source = row_reader_source(reader);
+    Replay replay = {snapshot.set,
+                     &session->plan.settings,
+                     &log,
+                     session->dataset ? &source : NULL,
+                     snapshot.stamp.rows,
+                     history->candidates,
+                     history->count,
+                     points};
+    return history_replay(task, &replay, &history->history);
+}
+
 Status session_history(Task *task, Service *service, const char *id, uint32_t top, uint32_t points,
                        SessionHistory *history) {
     Session *session;
     SCOPED_LEASE lease = {0};
-    SCOPED_SNAPSHOT snapshot = {0};
     TRY(session_lease(task, service, id, &lease, &session));
-    TRY(snapshot_take(task, session, &snapshot));
-    history->version = snapshot.version;
-    TRY(choose_top(task, &snapshot, top, history));
-    RowReader reader = {session->dataset, snapshot.stamp.epoch};
-    RowSource source = row_reader_source(&reader);
-    Replay replay = {snapshot.set,        &session->plan.settings,
-                     &snapshot.log,       session->dataset ? &source : NULL,
-                     snapshot.stamp.rows, history->candidates,
-                     history->count,      points};
-    return history_replay(task, &replay, &history->history);
+    ArenaMark mark = arena_mark(task->arena);
+    for (int attempt = 1;; attempt++) {
+        RowReader reader = {session->dataset};
+        Status status = replay_present(task, session, top, points, &reader, history);
+        if (!reader.stale || attempt == HISTORY_ATTEMPTS)
+            return status;
+        arena_rewind(task->arena, mark);
+    }
 }
