@@ -12,6 +12,7 @@ enum {
     SHORT_PHRASE = 32,       /* a copy of fixed size serves up to here */
     MOST_COMBINATIONS = 256, /* one's number is a byte */
     AT_ONCE = 8,             /* phrases that are looked up before any of them is copied */
+    SLICE_ROWS = 32,         /* that are joined at a time, so that wide rows make no huge piece */
     PIECE_BYTES = 512 << 10, /* each piece wakes the threads that send and take it */
 };
 
@@ -32,7 +33,7 @@ typedef struct {
     Drawer drawer;
     LIST(Group) groups;
     uint64_t seed;
-    size_t block_bytes; /* the most that a block's text can take */
+    size_t slice_bytes; /* the most that a slice's text can take */
 
     const Phrase **phrases; /* of one block, row after row */
     char *text;             /* of one piece */
@@ -77,18 +78,18 @@ static Status group_extend(Task *task, Group *group, const Group *next) {
 
 static Status make_groups(Task *task, const Network *network, const NodeSet *all,
                           Sampler *sampler) {
-    sampler->block_bytes = SHORT_PHRASE;
+    sampler->slice_bytes = SHORT_PHRASE;
     for (size_t v = 0; v < all->count; v++) {
         Group next, *last = v ? &sampler->groups.items[sampler->groups.count - 1] : NULL;
         TRY(group_of_one(task, network, &all->items[v], &next));
-        sampler->block_bytes += next.longest * BLOCK_ROWS;
+        sampler->slice_bytes += next.longest * SLICE_ROWS;
         if (last && last->combinations * next.combinations <= MOST_COMBINATIONS &&
             last->longest + next.longest <= SHORT_PHRASE)
             TRY(group_extend(task, last, &next));
         else
             PUSH(task, &sampler->groups, next);
     }
-    return task_afford(task, (double)sampler->block_bytes, "A block of rows with states this long");
+    return task_afford(task, (double)sampler->slice_bytes, "A block of rows with states this long");
 }
 
 static Status draw_phrases(Task *task, const Sampler *sampler, uint64_t block) {
@@ -136,16 +137,18 @@ static Status write_header(Task *task, Names names, Sink sink) {
     return sink.write(task, sink.context, text_bytes(&header));
 }
 
-/* Sends a piece of whole blocks from row `*first` on. */
+/* Sends a piece of whole slices from row `*first` on. */
 static Status write_piece(Task *task, Sampler *sampler, uint64_t rows, uint64_t *first, Sink sink) {
     size_t size = 0;
-    TRY(sink_room(task, sink, PIECE_BYTES + sampler->block_bytes, &sampler->text));
-    for (; *first < rows && size < PIECE_BYTES; *first += BLOCK_ROWS) {
-        size_t count = rows - *first < BLOCK_ROWS ? rows - *first : BLOCK_ROWS;
-        TRY(task_poll(task));
-        TRY(draw_phrases(task, sampler, *first / BLOCK_ROWS));
-        size += join_phrases(sampler->phrases, count * sampler->groups.count, sampler->text + size);
+    TRY(sink_room(task, sink, PIECE_BYTES + sampler->slice_bytes, &sampler->text));
+    for (size_t width = sampler->groups.count; *first < rows && size < PIECE_BYTES;
+         *first += SLICE_ROWS) {
+        if (*first % BLOCK_ROWS == 0)
+            TRY(draw_phrases(task, sampler, *first / BLOCK_ROWS));
+        size += join_phrases(sampler->phrases + *first % BLOCK_ROWS * width,
+                             MIN(rows - *first, SLICE_ROWS) * width, sampler->text + size);
     }
+    TRY(task_poll(task));
     return sink.write(task, sink.context, (Bytes){sampler->text, size});
 }
 

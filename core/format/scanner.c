@@ -3,7 +3,9 @@
 #include "core/format/label.h"
 
 static bool is_mark(const Scanner *scanner, char c) {
-    return c && strchr(scanner->dialect == DIALECT_BIF ? "{}()[],;|" : "{}(),;|=", c);
+    if (c == '[' || c == ']' || c == '=')
+        return (c == '=') != (scanner->dialect == DIALECT_BIF);
+    return c == '{' || c == '}' || c == '(' || c == ')' || c == ',' || c == ';' || c == '|';
 }
 
 static bool looking_at(const Scanner *scanner, const char *text) {

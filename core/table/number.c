@@ -171,8 +171,50 @@ bool number_read(Bytes text, double *value) {
     return true;
 }
 
+/* The nearest decimal with this many places, if it reads back as the value. Scaled by 5^places, the
+ * value's bits and the gap to its neighbours are whole numbers, so nothing is rounded. */
+static bool decimal_with_places(double value, int places, Decimal *decimal) {
+    int exponent;
+    uint64_t mantissa = (uint64_t)(frexp(fabs(value), &exponent) * 0x1p53), gap = 1;
+    for (int i = 0; i < places; i++)
+        gap *= 5;
+    int shift = 53 - exponent - places;
+    __uint128_t exact = (__uint128_t)mantissa * gap, half = (__uint128_t)1 << (shift - 1);
+    uint64_t digits = (uint64_t)((exact + half - 1 + (exact >> shift & 1)) >> shift);
+    __uint128_t rounded = (__uint128_t)digits << shift;
+    unsigned below = mantissa == UINT64_C(1) << 52 ? 4 : 2; /* the gap halves below a power of 2 */
+    if ((rounded > exact ? 2 * (rounded - exact) : below * (exact - rounded)) > gap)
+        return false;
+    *decimal = (Decimal){.negative = value < 0};
+    for (; digits % 10 == 0; digits /= 10)
+        places--;
+    for (uint64_t rest = digits; rest; rest /= 10)
+        decimal->count++;
+    for (int at = decimal->count; at-- > 0; digits /= 10)
+        decimal->digits[at] = (char)('0' + digits % 10);
+    decimal->point = decimal->count - places;
+    return true;
+}
+
+/* Within this range the products above fit, and the C library takes ten times as long. */
+static bool decimal_of(double value, Decimal *decimal) {
+    *decimal = (Decimal){0};
+    if (!(fabs(value) >= 1e-10 && fabs(value) < 1e12))
+        return value == 0;
+    int places = 14 - (int)floor(log10(fabs(value)));
+    for (int more = 0; more < 3; more++)
+        if (decimal_with_places(value, places + more, decimal))
+            return true;
+    return false;
+}
+
 Number number_of(double value) {
-    Number number = {.value = value};
+    Number number = {.value = value + 0.0};
+    Decimal decimal;
+    if (decimal_of(value, &decimal)) {
+        decimal_print(&decimal, number.text);
+        return number;
+    }
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(number.text, sizeof number.text, "%.*g", digits, value);
         if (strtod(number.text, NULL) == value)

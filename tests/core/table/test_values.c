@@ -48,6 +48,24 @@ START_TEST(numbers_have_the_value_that_libc_gives) {
 }
 END_TEST
 
+START_TEST(a_double_is_spelt_as_by_the_fewest_of_printfs_digits) {
+    Random random = random_new(2, 0);
+    for (int i = 0; i < 30000; i++) {
+        int power = (int)random_below(&random, 90) - 45;
+        double values[] = {ldexp(random_unit(&random) - 0.5, power), ldexp(1, power),
+                           (double)random_below(&random, 100000) / 1000,
+                           pow(10, power / 3.0) * (1 + (i % 7 - 3) * 0x1p-52)};
+        char text[32] = "x";
+        Number expected;
+        for (int digits = 15; digits == 15 || strtod(text, NULL) != values[i % 4]; digits++)
+            snprintf(text, sizeof text, "%.*g", digits, values[i % 4]);
+        if (!number_parse(bytes_of(text), &expected) ||
+            strcmp(number_of(values[i % 4]).text, expected.text) != 0)
+            ck_abort_msg("%s, not %s", number_of(values[i % 4]).text, text);
+    }
+}
+END_TEST
+
 START_TEST(words_are_told_from_codes) {
     static const char *const words[] = {"Yes",    "yES", "no",       "NO",
                                         "Type 2", "ÉTÉ", "McDonald", "Да"};
@@ -210,6 +228,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, points_rise_and_equal_ones_merge, 0, 30);
     tcase_add_test(tests, spellings_of_a_number_share_one_text);
     tcase_add_test(tests, numbers_have_the_value_that_libc_gives);
+    tcase_add_test(tests, a_double_is_spelt_as_by_the_fewest_of_printfs_digits);
     tcase_add_test(tests, words_are_told_from_codes);
     tcase_add_test(tests, names_and_dates_are_recognised);
     tcase_add_test(tests, quantities_are_told_from_codes);
