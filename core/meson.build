@@ -56,7 +56,6 @@ core_sources = files(
   'format/bif_read.c',
   'format/charset.c',
   'format/csv.c',
-  'format/csv_blocks.c',
   'format/csv_export.c',
   'format/csv_field.c',
   'format/csv_header.c',

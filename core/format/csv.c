@@ -1,12 +1,13 @@
 #include "core/format/csv.h"
 
 #include <endian.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "core/base/lanes.h"
 #include "core/format/csv_field.h"
 #include "core/table/spelling.h"
-
-#define GATHER UINT64_C(0x0102040810204080)
 
 enum {
     BLOCK = 64
@@ -25,22 +26,34 @@ typedef struct {
     const char *line_end; /* once the record's end is found */
 } Scan;
 
-/* Bit i says that byte i is a separator, a quote or a line end. The multiplication gathers eight
- * flags into a byte. */
-static uint64_t find_specials(const char *block, char separator) {
-    uint64_t mask = 0;
+/* Bit i is about byte i of a block. */
+typedef struct {
+    uint64_t separators;
+    uint64_t others; /* quotes and line ends */
+} Signs;
+
+/* Each lane is all ones or zero. */
+static uint64_t gather(Lanes flags) {
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)flags);
+#else
+    uint64_t words[2], spread = UINT64_C(0x0102040810204080);
+    flags &= 1;
+    memcpy(words, &flags, sizeof words);
+    return le64toh(words[0]) * spread >> 56 | le64toh(words[1]) * spread >> 56 << 8;
+#endif
+}
+
+static Signs find_specials(const char *block, char separator) {
+    Signs found = {0};
 #pragma GCC unroll 4
     for (size_t i = 0; i < BLOCK; i += sizeof(Lanes)) {
         Lanes bytes;
-        uint64_t flags[2];
         memcpy(&bytes, block + i, sizeof bytes);
-        bytes = (Lanes)((bytes == (uint8_t)separator) | (bytes == '"') | (bytes == '\n') |
-                        (bytes == '\r')) &
-                1;
-        memcpy(flags, &bytes, sizeof flags);
-        mask |= (le64toh(flags[0]) * GATHER >> 56 | le64toh(flags[1]) * GATHER >> 56 << 8) << i;
+        found.separators |= gather((Lanes)(bytes == (uint8_t)separator)) << i;
+        found.others |= gather((Lanes)((bytes == '"') | (bytes == '\n') | (bytes == '\r'))) << i;
     }
-    return mask;
+    return found;
 }
 
 /* A quote inside a bare field, as in 5", is text. */
@@ -59,8 +72,17 @@ static void pass_quote(Scan *scan, const char *at) {
 
 /* Returns how many fields end in the block. */
 static size_t scan_block(Scan *scan, const char *block, char separator, Bytes *fields) {
+    Signs found = find_specials(block, separator);
+    /* Outside quotes, the separators before any other sign need no second look. */
+    uint64_t easy =
+        scan->quotes == QUOTES_NONE ? found.separators & (found.others - 1) & ~found.others : 0;
     size_t count = 0;
-    for (uint64_t mask = find_specials(block, separator); mask; mask &= mask - 1) {
+    for (uint64_t mask = easy; mask; mask &= mask - 1) {
+        const char *at = block + __builtin_ctzll(mask);
+        fields[count++] = (Bytes){scan->field, (size_t)(at - scan->field)};
+        scan->field = at + 1;
+    }
+    for (uint64_t mask = (found.separators | found.others) ^ easy; mask; mask &= mask - 1) {
         const char *at = block + __builtin_ctzll(mask);
         if (*at == '"') {
             pass_quote(scan, at);

@@ -12,8 +12,10 @@ typedef struct {
     Upload *upload;
     LIST(uint32_t) columns; /* by field; a field without a name has none */
     size_t header_width;
-    size_t least, most; /* fields in a row */
-    bool marked;        /* the last row so far has "" for its first or second cell */
+    size_t least, most;     /* fields in a row */
+    size_t blank_lines;     /* that could have been meant as rows */
+    size_t swallowing_line; /* of the first row whose quotes seem to hold other rows, or 0 */
+    bool marked;            /* the last row so far has "" for its first or second cell */
 } Import;
 
 /* Skips what lies above the header, and makes its columns. */
@@ -21,10 +23,3 @@ Status import_header(Task *task, Import *import);
 
 /* Whether the present record has no value, and is no row. */
 bool import_is_blank(const Import *import);
-
-/* Adds the present record. An error names its line. */
-Status import_row(Task *task, Import *import);
-
-/* Reads on after a row, on all the task's threads, for as long as each line is one sound row. It
- * leaves anything else unread, so errors and notes are those of reading row by row. */
-Status import_blocks(Task *task, Import *import);

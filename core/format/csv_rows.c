@@ -6,16 +6,6 @@
 #include "core/format/csv_strays.h"
 #include "core/table/spelling.h"
 
-enum {
-    ROWS_BEFORE_THREADS = 4096
-};
-
-/* What the user should hear of. */
-typedef struct {
-    size_t blank_lines;     /* that could have been meant as rows */
-    size_t swallowing_line; /* of the first row whose quotes seem to hold other rows, or 0 */
-} Oddities;
-
 static bool is_mark(Bytes field) {
     return field.size == 2 && field.data[0] == '"' && field.data[1] == '"';
 }
@@ -96,7 +86,7 @@ static Status read_row(Task *task, Import *import) {
     return STATUS_OK;
 }
 
-Status import_row(Task *task, Import *import) {
+static Status import_row(Task *task, Import *import) {
     Status status = read_row(task, import);
     if (status != STATUS_OK)
         error_prefix(task->error, "Line %zu: ", import->reader.line);
@@ -125,7 +115,7 @@ static bool swallows_rows(const CsvReader *reader) {
     return separators && separators == breaks * (reader->fields.count - 1);
 }
 
-static Status read_body(Task *task, Import *import, Oddities *oddities) {
+static Status read_body(Task *task, Import *import) {
     CsvReader *reader = &import->reader;
     size_t empty = 0; /* lines since the last row: in a table of one column, they may be cells */
     for (;;) {
@@ -133,16 +123,14 @@ static Status read_body(Task *task, Import *import, Oddities *oddities) {
         if (!reader->fields.count)
             return STATUS_OK;
         if (import_is_blank(import)) {
-            oddities->blank_lines += reader->fields.count > 1;
+            import->blank_lines += reader->fields.count > 1;
             empty += import->most == 1;
         } else if (import->upload->sheet.rows || !is_rule(reader)) {
             TRY(import_row(task, import));
-            oddities->blank_lines += empty;
+            import->blank_lines += empty;
             empty = 0;
-            if (!oddities->swallowing_line && swallows_rows(reader))
-                oddities->swallowing_line = reader->line;
-            if (import->upload->sheet.rows == ROWS_BEFORE_THREADS)
-                TRY(import_blocks(task, import));
+            if (!import->swallowing_line && swallows_rows(reader))
+                import->swallowing_line = reader->line;
         }
     }
 }
@@ -152,17 +140,16 @@ Status csv_read_rows(Task *task, Window *window, CsvShape *shape, bool keep_last
     Import import = {{*window, shape->separator}, shape, upload};
     upload->places.unit = "Line";
     upload->has_header = true;
-    Oddities oddities = {0};
     TRY(import_header(task, &import));
-    TRY(read_body(task, &import, &oddities));
-    if (oddities.blank_lines)
+    TRY(read_body(task, &import));
+    if (import.blank_lines)
         TRY(notes_add(task, &upload->notes, "Rows with no value at all were skipped: %zu.",
-                      oddities.blank_lines));
-    if (oddities.swallowing_line)
+                      import.blank_lines));
+    if (import.swallowing_line)
         TRY(notes_add(
             task, &upload->notes,
             "A quoted value that opens on line %zu spans lines that look like rows of "
             "their own. If the quote is a stray one, remove it and upload the file again.",
-            oddities.swallowing_line));
+            import.swallowing_line));
     return csv_strays_check(task, upload, keep_last, import.marked);
 }

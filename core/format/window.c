@@ -18,26 +18,22 @@ static Status take_some(Task *task, Window *window, size_t most) {
     return text_append(task, &window->buffer, piece);
 }
 
-Status window_fill(Task *task, Window *window, size_t wanted) {
+Status window_refill(Task *task, Window *window) {
     Text *buffer = &window->buffer;
     size_t kept = buffer->count - window->at;
+    if (kept >= WINDOW_MAX_RECORD)
+        return FAIL(task, LIMIT, "A row is longer than the limit of %d MiB.",
+                    WINDOW_MAX_RECORD >> 20);
     if (window->at)
         memmove(buffer->items, buffer->items + window->at, kept);
     buffer->count = kept;
     window->at = 0;
+    size_t wanted = 2 * kept > USUAL_SIZE ? 2 * kept : USUAL_SIZE;
     while (!window->ended && buffer->count < wanted)
         TRY(take_some(task, window, wanted - buffer->count));
     RESERVE(task, buffer, WINDOW_PADDING);
     memset(buffer->items + buffer->count, 0, WINDOW_PADDING);
     return task_poll(task);
-}
-
-Status window_refill(Task *task, Window *window) {
-    size_t kept = window->buffer.count - window->at;
-    if (kept >= WINDOW_MAX_RECORD)
-        return FAIL(task, LIMIT, "A row is longer than the limit of %d MiB.",
-                    WINDOW_MAX_RECORD >> 20);
-    return window_fill(task, window, MAX(2 * kept, USUAL_SIZE));
 }
 
 Status window_open(Task *task, Window *window, Source source) {

@@ -24,9 +24,6 @@ Status window_open(Task *task, Window *window, Source source);
 /* Drops what is done with and reads more. LIMIT once WINDOW_MAX_RECORD bytes are unread. */
 Status window_refill(Task *task, Window *window);
 
-/* The same, until it holds this many bytes or the stream ends. */
-Status window_fill(Task *task, Window *window, size_t wanted);
-
 static inline Bytes window_rest(const Window *window) {
     return (Bytes){window->buffer.items + window->at, window->buffer.count - window->at};
 }

@@ -47,6 +47,11 @@ void visit_refuse(Visit *visit, Status status, const Error *error) {
     record(visit, problem.http_status, status);
 }
 
+/* An upload leaves its buffers free between the rows that stay. Most are free before its reply. */
+static bool is_upload(const Visit *visit) {
+    return visit->lane == LANE_TRANSFER && visit->match.route->write;
+}
+
 static Status answer(Visit *visit, Frame *frame, Body *body) {
     Call *call = &frame->call;
     TRY(call_read_address(call, &visit->match));
@@ -60,6 +65,8 @@ static Status answer(Visit *visit, Frame *frame, Body *body) {
     TRY(call_is_job(call) ? call_start_job(call) : frame_run(frame));
     if (call->route->events)
         return feeds_subscribe(visit->api->feeds, call, visit->began);
+    if (is_upload(visit))
+        malloc_trim(0);
     return call_flush(call, text_bytes(&call->output), REPLY_COMPLETE);
 }
 
@@ -67,7 +74,7 @@ static void submit(Visit *visit, Lane lane);
 
 static void serve(Visit *visit) {
     Exchange *exchange = visit->exchange;
-    bool uploads = visit->lane == LANE_TRANSFER && visit->match.route->write;
+    bool uploads = is_upload(visit);
     Frame frame;
     Body body = {0};
     frame_open(&frame, visit->api, visit->match.route, &exchange->request);
@@ -91,7 +98,6 @@ static void serve(Visit *visit) {
     }
     body_close(&body);
     frame_close(&frame);
-    /* An upload leaves its buffers free between the rows that stay. */
     if (uploads)
         malloc_trim(0);
 }

@@ -6,7 +6,7 @@
 
 enum {
     /* A correction writes its chunk again, and a smaller one repeats more of its spellings. */
-    CHUNK_CELLS = 1 << 18,
+    CHUNK_BYTES = 1 << 18, /* in memory */
     CHUNK_ROWS = 1 << 12,
     COMMIT_BYTES = 4 << 20,
 };
@@ -30,13 +30,17 @@ Status save_add_columns(Task *task, Save *save, const Table *table) {
     return STATUS_OK;
 }
 
+static size_t chunk_rows(const Sheet *sheet) {
+    size_t row_bytes = sheet->columns.count + sheet->spelling_bytes / sheet->rows;
+    return MAX(MIN(CHUNK_BYTES / row_bytes, CHUNK_ROWS), SMALL_CHUNK);
+}
+
 static Status encode_some(Task *task, Saving *saving) {
     const Sheet *sheet = saving->save->batch;
     size_t rows = sheet ? sheet->rows : 0;
     saving->chunks = (ChunkList){0};
     for (size_t bytes = 0; saving->next_row < rows && bytes < COMMIT_BYTES;) {
-        size_t most = CHUNK_CELLS / sheet->columns.count, left = rows - saving->next_row;
-        most = most > CHUNK_ROWS ? CHUNK_ROWS : most < SMALL_CHUNK ? SMALL_CHUNK : most;
+        size_t most = chunk_rows(sheet), left = rows - saving->next_row;
         Chunk chunk = {saving->save->version, saving->next_part++, MIN(left, most)};
         TRY(task_poll(task));
         TRY(chunk_encode(task, sheet, saving->next_row, saving->next_row + chunk.rows, chunk.batch,

@@ -1,6 +1,5 @@
 #include "core/base/random.h"
 #include "core/format/charset.h"
-#include "core/format/csv_rows.h"
 #include "core/table/spelling.h"
 #include "tests/support/sheets.h"
 
@@ -155,53 +154,7 @@ START_TEST(characters_may_straddle_pieces) {
 }
 END_TEST
 
-/* The export and the notes, or the error, and where the last row is said to stand. */
-static const char *outcome(Task *reader, Bytes text) {
-    SCOPED_UPLOAD upload = {0};
-    Window window;
-    Text result = {0};
-    MUST(window_open(reader, &window, source_of_bytes(&text)));
-    if (csv_read_rows(reader, &window, &(CsvShape){0}, false, &upload) == STATUS_OK) {
-        add(&result, sheet_as_csv(&upload.sheet));
-        error_set(reader->error, "the last row");
-        places_blame(reader, &upload.places, upload.sheet.rows - 1);
-    }
-    for (size_t i = 0; i < upload.notes.count; i++)
-        add(&result, upload.notes.items[i]);
-    add(&result, reader->error->message);
-    return result.items;
-}
-
-START_TEST(threads_change_no_row_and_no_message) {
-    static const char *const oddities[] = {"",
-                                           "\n",
-                                           ",,\n",
-                                           "a,b\n",
-                                           "a,\xFF,c\n",
-                                           "a,\"b,c\n",
-                                           "a,b,c\ra,b,new\n",
-                                           "a,\"\na,b,c\n\",c\n"};
-    static const char *const rows[] = {"alpha,beta,gamma\n", "1,\"x, y\",\r\n",
-                                       "delta,epsilon, zeta\n"};
-    Random random = random_new(12, (uint64_t)_i);
-    size_t count = (size_t)_i < COUNT_OF(oddities) ? 80000 : 0,
-           odd = 4000 + random_below(&random, 76000);
-    Text text = {0};
-    add(&text, "A,B,C\n");
-    for (size_t row = 0; row < count; row++)
-        add(&text, row == odd ? oddities[_i] : PICK(&random, rows));
-    /* Or else every cut falls inside one quoted value, which reads like rows. */
-    for (size_t row = 0; !count && row < 80000; row++)
-        add(&text, row == 5000 || row == 79000 ? "a,\",c\n" : rows[0]);
-    add(&text, _i % 2 ? "a,b,c" : "a,b,c\n");
-    const char *alone = outcome(task, text_bytes(&text));
-    Task threaded = task_with_threads(2);
-    ck_assert(strcmp(outcome(&threaded, text_bytes(&text)), alone) == 0);
-}
-END_TEST
-
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, threads_change_no_row_and_no_message, 0, 9);
     tcase_add_loop_test(tests, any_table_is_read_whatever_its_dialect_and_pieces, 0, 60);
     tcase_add_loop_test(tests, an_export_reads_back_as_the_same_sheet, 0, 150);
     tcase_add_test(tests, a_line_end_may_straddle_the_window);
