@@ -17,6 +17,7 @@ enum {
     WORDS = LIST_BLOCK_WORDS,
     ROWS = 64 * WORDS,
     VECTORS = 12,
+    NEAR_ROWS = 1020,
     MASKS = 64, /* too many for the branch predictor to learn */
     PEAK_ROUNDS = 1000,
     PEAK_CHAINS = 12,
@@ -26,7 +27,7 @@ typedef struct {
     _Alignas(64) uint64_t bits[VECTORS][WORDS];
     uint64_t sparse[MASKS][WORDS], both[WORDS], counts[BAND_SLOTS];
     uint8_t cells[ROWS], band[ROWS * 2 * STRIP_BYTES];
-    uint32_t rows[ROWS + LIST_SLACK];
+    uint32_t rows[ROWS + LIST_SLACK], near[NEAR_ROWS];
     size_t listed, turn;
     const uint64_t *vectors[VECTORS];
     const Kernels *kernels;
@@ -68,6 +69,13 @@ static size_t run_narrow_tally(Data *data) {
 
 static size_t run_wide_tally(Data *data) {
     return tally_slots(data, BAND_SLOTS);
+}
+
+/* So few rows stay in the first cache, which leaves only the arithmetic. */
+static size_t run_near_tally(Data *data) {
+    data->kernels->tally(&(Band){data->band, STRIP_BYTES, 0, STRIP_SLOTS}, data->near, NEAR_ROWS, 0,
+                         data->counts);
+    return NEAR_ROWS;
 }
 
 static size_t run_weigh(Data *data) {
@@ -118,6 +126,9 @@ static const struct {
     {"`list`: a row of a mask that holds one in 16", run_list, {0}},
     {"`tally`: a listed row, for 128 states", run_narrow_tally, {[CPU_AVX2] = 114.0 / 30}},
     {"`tally`: a listed row, for 256 states", run_wide_tally, {[CPU_AVX2] = 99.0 / 15}},
+    {"`tally`: the same for 128 states, from the first cache",
+     run_near_tally,
+     {[CPU_AVX2] = 114.0 / 30}},
     {"`weigh`: a listed row with a weight, for 128 states", run_weigh, {[CPU_AVX2] = 36.0 / 2}},
     {"`locate`: a cell of a histogram's row", run_locate, {[CPU_AVX2] = 3.0 / 8}},
 };
@@ -154,6 +165,8 @@ static void fill(Data *data) {
         for (size_t i = 0; i < MASKS; i++)
             data->sparse[i][row / 64] |= (uint64_t)!random_below(&random, 16) << (row % 64);
     }
+    for (size_t i = 0; i < NEAR_ROWS; i++)
+        data->near[i] = (uint32_t)random_below(&random, NEAR_ROWS);
     for (size_t i = 0; i < sizeof data->band; i++)
         data->band[i] = (uint8_t)random_next(&random);
 }

@@ -25,6 +25,7 @@ core_sources = files(
   'count/kernels_avx512.c',
   'count/mask.c',
   'count/partition.c',
+  'count/plain_tally.c',
   'count/strata.c',
   'count/stretch.c',
   'count/table.c',

@@ -1,28 +1,12 @@
 /* The kernels in plain C, which define what the vector ones must give. */
-#include "core/count/kernels.h"
-
-#include <string.h>
-
 #include "core/base/lanes.h"
+#include "core/count/plain.h"
 
 enum {
-    NIBBLE_ROWS = 15,
     WORDS_PER_SUM = 31 * VECTOR_WORDS, /* a byte gains up to 8 from each, and must stay below 256 */
     LIST_WAYS = 4,
     LOCATE_ROWS = 64,
 };
-
-static const uint64_t EACH_BYTE = 0x0101010101010101;
-
-/* The compiler gives this whatever every processor of the target has: SSE2, NEON, or two words. */
-typedef uint64_t Pair __attribute__((vector_size(STRIP_BYTES)));
-typedef uint16_t Shorts __attribute__((vector_size(STRIP_BYTES)));
-
-static Pair pair_at(const void *bytes) {
-    Pair pair;
-    memcpy(&pair, bytes, sizeof pair);
-    return pair;
-}
 
 /* The set bits of each byte. Without a POPCNT instruction the builtin is a call. */
 static inline Pair count_bytes(Pair pair) {
@@ -35,13 +19,6 @@ static inline uint64_t sum_bytes(Pair bytes) {
     const uint64_t low = 0x00FF00FF00FF00FF;
     Pair halves = (bytes & low) + (bytes >> 8 & low);
     return (halves[0] + halves[1]) * 0x0001000100010001 >> 48;
-}
-
-/* Adds two bits to each of `digit`'s, and returns the carries. */
-static inline Pair add_bits(Pair *digit, Pair a, Pair b) {
-    Pair either = a ^ b, carry = (a & b) | (either & *digit);
-    *digit ^= either;
-    return carry;
 }
 
 /* The bits that a and b share, which go to `both` unless it is NULL. Carry-save adders leave only
@@ -149,88 +126,6 @@ static size_t plain_list(const uint64_t *mask, size_t words, uint32_t first_row,
     return count;
 }
 
-/* Three rows fit in counters of two bits, and five such sums in counters of four. */
-static void tally_fifteen(const uint8_t *bytes, size_t stride, const uint32_t *rows, Pair *lanes) {
-    Pair nibbles[4] = {0};
-    UNROLL for (size_t first = 0; first < NIBBLE_ROWS; first += 3) {
-        Pair twos[2] = {0};
-        UNROLL for (size_t i = first; i < first + 3; i++) {
-            Pair row = pair_at(bytes + rows[i] * stride);
-            twos[0] += row & 0x55 * EACH_BYTE;
-            twos[1] += row >> 1 & 0x55 * EACH_BYTE;
-        }
-        UNROLL for (unsigned bit = 0; bit < 4; bit++) nibbles[bit] +=
-            twos[bit % 2] >> bit / 2 * 2 & 0x33 * EACH_BYTE;
-    }
-    UNROLL for (unsigned bit = 0; bit < 8; bit++) lanes[bit] +=
-        nibbles[bit % 4] >> bit / 4 * 4 & 0x0F * EACH_BYTE;
-}
-
-/* Each counter has one byte, so at most 255 rows fit. */
-static void tally_strip(const uint8_t *bytes, size_t stride, const uint32_t *rows, size_t count,
-                        uint8_t *sums) {
-    Pair lanes[8] = {0};
-    size_t i = 0;
-    for (; i + NIBBLE_ROWS <= count; i += NIBBLE_ROWS)
-        tally_fifteen(bytes, stride, rows + i, lanes);
-    for (; i < count; i++) {
-        Pair row = pair_at(bytes + rows[i] * stride);
-        UNROLL for (unsigned bit = 0; bit < 8; bit++) lanes[bit] += row >> bit & EACH_BYTE;
-    }
-    UNROLL for (size_t bit = 0; bit < 8; bit++)
-        memcpy(sums + bit * strip_width(stride), &lanes[bit], sizeof *lanes);
-}
-
-static void plain_tally(const Band *band, const uint32_t *rows, size_t count, unsigned shift,
-                        uint64_t *counts) {
-    for (size_t done = 0; done < count; done += UINT8_MAX) {
-        uint8_t sums[BAND_SLOTS];
-        for (size_t slot = 0; slot < band->slots; slot += STRIP_SLOTS)
-            tally_strip(band->bytes + slot / 8, band->stride, rows + done,
-                        MIN(count - done, UINT8_MAX), sums + slot);
-        for (uint32_t slot = 0; slot < band->slots; slot++)
-            counts[slot] += (uint64_t)sums[slot] << shift;
-    }
-}
-
-/* Eight bytes of each row, from its byte `first` on, twice over: the second time for their high
- * bits. A lane has two bytes. One sum is of the upper alone, and the other, of both, wraps around
- * and is put right at the end. */
-static void weigh_word(const Band *band, size_t first, const uint32_t *rows, const uint8_t *weights,
-                       size_t count, uint16_t *sums) {
-    Shorts both[4] = {0}, upper[4] = {0};
-    for (size_t i = 0; i < count; i++) {
-        uint64_t word;
-        memcpy(&word, band->bytes + first + rows[i] * band->stride, sizeof word);
-        UNROLL for (unsigned bit = 0; bit < 4; bit++) {
-            Shorts weighed = ((Shorts)(Pair){word, word >> 4} >> bit & 0x0101) * weights[i];
-            both[bit] += weighed;
-            upper[bit] += weighed >> 8;
-        }
-    }
-    size_t width = strip_width(band->stride);
-    sums += first / STRIP_BYTES * STRIP_SLOTS + first % STRIP_BYTES;
-    UNROLL for (size_t bit = 0; bit < 4; bit++) {
-        Shorts lower = both[bit] - (upper[bit] << 8);
-        Shorts low = __builtin_shufflevector(lower, upper[bit], 0, 8, 1, 9, 2, 10, 3, 11);
-        upper[bit] = __builtin_shufflevector(lower, upper[bit], 4, 12, 5, 13, 6, 14, 7, 15);
-        memcpy(sums + bit * width, &low, sizeof low);
-    }
-    UNROLL for (size_t bit = 0; bit < 4; bit++)
-        memcpy(sums + (bit + 4) * width, &upper[bit], sizeof *upper);
-}
-
-static void plain_weigh(const Band *band, const uint32_t *rows, const uint8_t *weights,
-                        size_t count, unsigned shift, uint64_t *counts) {
-    uint16_t sums[BAND_SLOTS];
-    size_t slots = band->slots,
-           bytes = slots > STRIP_SLOTS ? BAND_SLOTS / 8 : strip_width(band->stride);
-    for (size_t first = 0; first < bytes; first += sizeof(uint64_t))
-        weigh_word(band, first, rows, weights, count, sums);
-    for (size_t slot = 0; slot < slots; slot++)
-        counts[slot] += (uint64_t)sums[slot] << shift;
-}
-
 /* Narrow lanes are quicker, so digits are joined in 16 bits for as long as those hold them. */
 static inline __attribute__((always_inline)) void
 locate_few(const Digit *digit, const Digit *end, size_t first, size_t rows, uint32_t *places) {
@@ -257,7 +152,7 @@ const Kernels *kernels_for(CpuLevel level) {
     static const Kernels plain = {
         plain_mark,          plain_meet,           plain_cross,  plain_list,
         plain_tally,         plain_weigh,          plain_locate, .cross_word_cost = 1.2,
-        .tally_row_cost = 5, .weigh_row_cost = 1.7};
+        .tally_row_cost = 6, .weigh_row_cost = 2.5};
     static const Kernels *const levels[] = {
         [CPU_PLAIN] = &plain,
 #if defined(__x86_64__)

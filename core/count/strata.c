@@ -5,6 +5,7 @@
 struct Strata {
     const Counter *counter;
     Partition partition;
+    bool whole; /* the one stratum is all the rows */
 };
 
 /* One call of strata_cross. */
@@ -15,6 +16,7 @@ typedef struct {
     size_t count;
     Contingency *tables;
     uint64_t *mask;
+    bool whole;
 } Crossing;
 
 Status strata_new(Task *task, const Counter *counter, const Node *given, size_t count,
@@ -22,6 +24,7 @@ Status strata_new(Task *task, const Counter *counter, const Node *given, size_t 
     Strata *made;
     ALLOC(task, made, 1);
     made->counter = counter;
+    made->whole = !count && !filter;
     *strata = made;
     return partition_new(task, counter, given, count, filter, KEEP_ROWS, &made->partition);
 }
@@ -45,6 +48,18 @@ static void cross_rows(const Crossing *crossing, size_t which, size_t stratum, c
     for (size_t i = 0; i < size; i++)
         if (x->cells[rows[i]] != VIEW_MISSING && y->cells[rows[i]] != VIEW_MISSING)
             counts[x->cells[rows[i]] * y_states + y->cells[rows[i]]] += view_weight(view, rows[i]);
+}
+
+/* Whole columns need no list of rows. */
+static Status cross_columns(Task *task, const Crossing *crossing, size_t which) {
+    const Contingency *table = &crossing->tables[which];
+    Node pair[] = {crossing->x, crossing->ys[which]};
+    uint64_t *counts;
+    ArenaMark mark = arena_mark(task->arena);
+    TRY(count_table(task, crossing->counter, pair, 2, NULL, &counts));
+    counts_add(table->counts, counts, (size_t)table->x_states * table->y_states);
+    arena_rewind(task->arena, mark);
+    return STATUS_OK;
 }
 
 static bool is_indexed(const Crossing *crossing, Node node) {
@@ -80,6 +95,10 @@ static Status cross_stratum(Task *task, const Crossing *crossing, size_t stratum
     for (size_t i = 0; i < crossing->count; i++) {
         if (by_mask && is_indexed(crossing, crossing->ys[i]))
             continue;
+        if (crossing->whole) {
+            TRY(cross_columns(task, crossing, i));
+            continue;
+        }
         if (!rows)
             TRY(part_rows(task, crossing->counter, part, &rows));
         cross_rows(crossing, i, stratum, rows, part->size);
@@ -107,6 +126,7 @@ Status strata_cross(Task *task, const Strata *strata, Node x, const Node *ys, si
     ArenaMark mark = arena_mark(task->arena);
     Crossing crossing = {strata->counter, x, ys, count, tables};
     ALLOC_RAW(task, crossing.mask, strata->counter->words);
+    crossing.whole = strata->whole;
     for (size_t stratum = 0; stratum < partition->count; stratum++)
         TRY(cross_stratum(task, &crossing, stratum, &partition->parts[stratum]));
     arena_rewind(task->arena, mark);
