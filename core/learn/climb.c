@@ -92,13 +92,15 @@ static Status climb_init(Task *task, Climb *climb, const LearnProblem *problem) 
     for (Node child = 0; child < count; child++)
         TRY(node_init(task, climb, all[child] = child));
     TRY(climb_rescore(task, climb, all, count));
-    for (Node child = 0; child < count; child++)
+    for (Node child = 0; child < count; child++) {
         update_bound(climb, child);
+        climb->score += climb->nodes[child].now.score;
+    }
     return STATUS_OK;
 }
 
 Status climb_run(Task *task, const LearnProblem *problem, Steer *steer, LearnResult *result) {
-    Arena scratch = {0};
+    SCOPED_ARENA scratch = {0};
     Task climber = task_using(task, &scratch);
     Climb climb = {0};
     Status status = climb_init(&climber, &climb, problem);
@@ -106,8 +108,8 @@ Status climb_run(Task *task, const LearnProblem *problem, Steer *steer, LearnRes
         status = steer(&climber, &climb);
     if (status == STATUS_OK)
         status = graph_copy(task, &climb.dag, &result->dag);
+    result->score = climb.score;
     scorer_free(climb.scorer);
-    arena_free(&scratch);
     return status;
 }
 
@@ -197,6 +199,7 @@ Status climb_apply(Task *task, Climb *climb, Move move) {
     Edge edge = move.edge;
     Node changed[] = {edge.to, edge.from};
     size_t count = move.kind == MOVE_REVERSE ? 2 : 1;
+    climb->score += move.gain;
     if (move.kind != MOVE_ADD)
         unlink_edge(climb, edge);
     if (move.kind != MOVE_REMOVE)

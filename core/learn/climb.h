@@ -22,6 +22,7 @@ typedef struct ClimbNode ClimbNode;
 
 typedef struct {
     Graph dag;
+    Score score; /* of the DAG */
     Scorer *scorer;
     const Knowledge *knowledge;
     Descendants descendants;

@@ -80,6 +80,7 @@ static Status score_gains(Task *task, const Climb *climb, Node child, Node added
     TRY(scorer_removals(task, climb->scorer, child, &parents, removals));
     for (size_t i = 0; i < parents.count; i++)
         result->gains[parents.items[i]] = removals[i] - now;
+    result->score = now;
     result->best = NODE_NONE;
     choose_best(climb, child, added, result);
     arena_rewind(task->arena, mark);

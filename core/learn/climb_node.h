@@ -4,6 +4,7 @@
 #include "core/learn/climb.h"
 
 typedef struct {
+    Score score;  /* of the family */
     Score *gains; /* by variable: of making it a parent, or of dropping it if it is one */
 
     /* The best legal parent to add, or NODE_NONE, and the bit set among which it was chosen. */

@@ -134,6 +134,7 @@ static Status add_edges(Task *task, const LearnProblem *problem, ClassSearch *se
 Status learn_framework(Task *task, const LearnProblem *problem, LearnResult *result) {
     ClassSearch search;
     Status status = add_edges(task, problem, &search, result);
+    result->score = search.score;
     class_search_free(&search);
     return status;
 }

@@ -200,6 +200,7 @@ static Status search_classes(Task *task, const LearnProblem *problem, ClassSearc
 Status learn_ges(Task *task, const LearnProblem *problem, LearnResult *result) {
     ClassSearch search;
     Status status = search_classes(task, problem, &search, &result->dag);
+    result->score = search.score;
     class_search_free(&search);
     return status;
 }

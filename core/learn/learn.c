@@ -195,7 +195,7 @@ Status learn_structure(Task *task, const Algorithm *algorithm, const LearnProble
         return FAIL(task, INVALID, "The dataset has no rows to learn from. Add some first.");
     if (!algorithm->searches_dags)
         TRY(refuse_experiments(task, algorithm, view));
-    *result = (LearnResult){.used = {"complete", view->total}};
+    *result = (LearnResult){.score = SCORE_NONE, .used = {"complete", view->total}};
     LearnProblem narrowed = *problem;
     TRY(isolate_constants(task, &narrowed));
     TRY(algorithm->by_tests || !view_has_missing(view)
@@ -205,16 +205,21 @@ Status learn_structure(Task *task, const Algorithm *algorithm, const LearnProble
     return direct_by_experiments(task, view, &result->dag, &result->pog);
 }
 
+Status learn_score(Task *task, const View *view, ScoreSpec spec, LearnResult *result) {
+    if (result->score != SCORE_NONE)
+        return STATUS_OK;
+    Score score;
+    Status status = score_dag(task, view, spec, &result->dag, &score);
+    if (status == STATUS_OK)
+        result->score = score;
+    return status == STATUS_LIMIT ? STATUS_OK : status;
+}
+
 Status learn_run(Task *task, const Algorithm *algorithm, const LearnProblem *problem,
                  LearnResult *result) {
     TRY(learn_structure(task, algorithm, problem, result));
-    Status status = STATUS_OK;
     if (!view_has_missing(problem->view))
-        status = score_dag(task, problem->view, problem->score, &result->dag, &result->score);
-    else if (algorithm->by_tests) /* a search has scored its DAG on the rows that it completed */
-        status = missing_score(task, problem, &result->dag, &result->score);
-    if (status != STATUS_LIMIT)
-        return status;
-    result->score = SCORE_NONE;
-    return STATUS_OK;
+        return learn_score(task, problem->view, problem->score, result);
+    /* A search by score has scored its DAG on the rows that it completed. */
+    return algorithm->by_tests ? missing_score(task, problem, result) : STATUS_OK;
 }

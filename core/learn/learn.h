@@ -36,8 +36,8 @@ typedef struct {
     const FrameworkSteps *steps; /* or NULL */
 } LearnResult;
 
-/* Sets result->dag to a DAG that the knowledge admits. The result starts as zero, and a search may
- * set its details and `used` too. A search by score never meets a missing cell. */
+/* Sets result->dag to a DAG that the knowledge admits. It may set the details and `used`, and the
+ * score if it knows that already. A search by score never meets a missing cell. */
 typedef Status Search(Task *task, const LearnProblem *problem, LearnResult *result);
 
 Search learn_auto, learn_pc, learn_framework, learn_ges, learn_hc, learn_tabu, learn_chow_liu,
@@ -89,6 +89,9 @@ Status learn_constants(Task *task, const View *view, NodeSet *constants);
 Status learn_run(Task *task, const Algorithm *algorithm, const LearnProblem *problem,
                  LearnResult *result);
 
-/* As learn_run, but leaves the score out: for resamples, where only the edges matter. */
+/* Scores the DAG on a view without missing cells, unless its search has. */
+Status learn_score(Task *task, const View *view, ScoreSpec spec, LearnResult *result);
+
+/* As learn_run, but may leave the score out: for resamples, where only the edges matter. */
 Status learn_structure(Task *task, const Algorithm *algorithm, const LearnProblem *problem,
                        LearnResult *result);

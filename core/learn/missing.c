@@ -1,7 +1,6 @@
 #include "core/learn/missing.h"
 
 #include "core/learn/completion.h"
-#include "core/score/scorer.h"
 
 Status learn_with_missing(Task *task, Search *search, const LearnProblem *problem,
                           LearnResult *result) {
@@ -14,15 +13,13 @@ Status learn_with_missing(Task *task, Search *search, const LearnProblem *proble
                     "Every cell of the dataset is missing. Add rows that hold values.");
     TRY(search(task, &filled, result));
     result->used = (RowsUsed){"structural_em", completed.total};
-    Status status = score_dag(task, &completed, problem->score, &result->dag, &result->score);
-    if (status != STATUS_LIMIT)
-        return status;
-    result->score = SCORE_NONE;
-    return STATUS_OK;
+    return learn_score(task, &completed, problem->score, result);
 }
 
-Status missing_score(Task *task, const LearnProblem *problem, const Graph *dag, Score *score) {
+Status missing_score(Task *task, const LearnProblem *problem, LearnResult *result) {
     View completed;
-    TRY(view_complete(task, problem->view, problem->seed, &completed));
-    return score_dag(task, &completed, problem->score, dag, score);
+    Status status = view_complete(task, problem->view, problem->seed, &completed);
+    if (status != STATUS_OK)
+        return status == STATUS_LIMIT ? STATUS_OK : status;
+    return learn_score(task, &completed, problem->score, result);
 }

@@ -8,5 +8,5 @@
 Status learn_with_missing(Task *task, Search *search, const LearnProblem *problem,
                           LearnResult *result);
 
-/* The score of any DAG on the same completed rows. */
-Status missing_score(Task *task, const LearnProblem *problem, const Graph *dag, Score *score);
+/* As learn_score, for any DAG, on the same completed rows. */
+Status missing_score(Task *task, const LearnProblem *problem, LearnResult *result);

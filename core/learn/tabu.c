@@ -76,8 +76,9 @@ static Status take_step(Task *task, Walk *walk, Move move) {
     return STATUS_OK;
 }
 
-/* Only the DAG goes back, so this ends the climb. */
+/* Only the DAG and its score go back, so this ends the climb. */
 static Status return_to_record(Task *task, Walk *walk) {
+    walk->climb->score += walk->below_record;
     while (walk->since_record.count) {
         Move move = walk->since_record.items[--walk->since_record.count];
         TRY(graph_set_link(task, &walk->climb->dag, move.edge.from, move.edge.to,

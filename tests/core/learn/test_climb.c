@@ -77,7 +77,7 @@ static Status wander_and_check(Task *with, Climb *climb) {
         move = step % 3 && other.gain != SCORE_NONE ? other : move;
         TRY(climb_apply(with, climb, move));
         MUST(scorer_dag(task, climb->scorer, &climb->dag, &after));
-        ck_assert(after == before + move.gain);
+        ck_assert(after == before + move.gain && after == climb->score);
     }
     return STATUS_OK;
 }
