@@ -1,10 +1,13 @@
 #include "core/learn/ordering.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     GROWTH_MOST = 2,
     FEW_VARIABLES = 12, /* among so few no family gets very dear, so it may grow twice as much */
+    LEAST_ROOM = 3,
+    SWEEP_SLACK = 5, /* in nats */
 };
 
 /* Marks for the depth-first search that makes an order. */
@@ -60,7 +63,7 @@ bool ordering_adopt(Ordering *ordering, Family *const *family) {
         ordering->score += family[node]->score;
         ordering->hash += family[node]->hash;
         ordering->ranks[node] = RANK_UNSEEN;
-        ordering->room[node] = (uint32_t)family[node]->parents.count + growth;
+        ordering->room[node] = MAX(LEAST_ROOM, (uint32_t)family[node]->parents.count + growth);
         ordering->scratch[node] = node;
     }
     random_shuffle(&ordering->random, ordering->scratch, ordering->n);
@@ -175,16 +178,16 @@ static Status cross(Task *task, Ordering *ordering, Crossing *crossing, int step
 }
 
 /* Tries the node in each place on one side of its own; `step` is 1 or -1. It stops at a required
- * edge, and once the score is lower than at home: what lies beyond is rarely better, and its
- * families are large. */
+ * edge, and once the score is clearly lower than at home: what lies beyond is rarely better, and
+ * its families are large. */
 static Status sweep(Task *task, Ordering *ordering, Journey *journey, int step) {
     const Graph *required = ordering->required;
     const NodeSet *stops = &(step > 0 ? required->children : required->parents)[journey->node];
     const Crossing *first = journey->end;
     Family *own = ordering->family[journey->node];
     Score gain = 0;
-    for (uint32_t since = journey->home + (uint32_t)step, place = since; gain >= 0;
-         place += (uint32_t)step) {
+    for (uint32_t since = journey->home + (uint32_t)step, place = since;
+         gain >= -SWEEP_SLACK * SCORE_ONE; place += (uint32_t)step) {
         place = next_encounter(ordering, own, place, step);
         Family *passed = place < ordering->n ? ordering->family[ordering->order[place]] : NULL;
         bool blocked = !passed || (stops->count && node_set_has(stops, passed->child));
