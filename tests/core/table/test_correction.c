@@ -16,8 +16,8 @@ static void print_row(Text *text, Random *random, size_t key, bool weighted, boo
                      (int)random_below(random, (uint64_t)spread / 300),
                      !low && random_below(random, 100) < 54 ? "2024-01-31 " : "t",
                      (int)random_below(random, 9999), (int)random_below(random, low ? 2 : 330),
-                     words[random_below(random, COUNT_OF(words))], rare < 3 ? words[rare * 2] : "",
-                     rare % 7 ? "" : "word"));
+                     words[random_below(random, COUNT_OF(words))],
+                     rare < 3 ? words[(size_t)rare * 2] : "", rare % 7 ? "" : "word"));
     MUST(text_printf(task, text, weighted ? ",%d\n" : "\n", (int)random_below(random, 3)));
 }
 
