@@ -207,8 +207,8 @@ static Status emit_counts(Splitter *splitter, size_t depth, const uint64_t *mask
     uint64_t counts[INDEX_MAX_STATES] = {0};
     Part part = {mask_weigh(splitter->counter, mask, size), size, .mask = mask};
     mask_count_states(splitter->counter, &part, splitter->nodes[depth], counts);
-    for (uint8_t state = 0; state < splitter->digits[depth].base; state++) {
-        splitter->path[depth] = state;
+    for (uint32_t state = 0; state < splitter->digits[depth].base; state++) {
+        splitter->path[depth] = (uint8_t)state;
         if (counts[state])
             emit(splitter, (Part){.count = counts[state]});
     }

@@ -97,7 +97,7 @@ static void weigh_word(const Band *band, size_t first, const uint32_t *rows, con
 
 void plain_weigh(const Band *band, const uint32_t *rows, const uint8_t *weights, size_t count,
                  unsigned shift, uint64_t *counts) {
-    uint16_t sums[BAND_SLOTS];
+    uint16_t sums[BAND_SLOTS] = {0};
     size_t slots = band->slots,
            bytes = slots > STRIP_SLOTS ? BAND_SLOTS / 8 : strip_width(band->stride);
     for (size_t first = 0; first < bytes; first += sizeof(uint64_t))
