@@ -17,11 +17,11 @@ struct Shelf {
     size_t bucket_count, count;
 };
 
-Status families_new(Task *task, const Objective *objective, const EdgeList *pairs,
-                    const Districts *districts, Families **families) {
+Status families_new(Task *task, const Objective *objective, ParentChoice choice,
+                    Families **families) {
     Families *made;
     ALLOC(task, made, 1);
-    *made = (Families){*objective, pairs, districts, objective_view(objective)->names.count,
+    *made = (Families){*objective, choice, objective_view(objective)->names.count,
                        .slots = task_threads(task)};
     ALLOC(task, made->shelves, made->n);
     ALLOC(task, made->arenas, made->slots);

@@ -7,11 +7,17 @@
 typedef struct Shelf Shelf;
 typedef struct Steps Steps; /* in family_steps.h */
 
+/* Where a family's new parents come from. Zero is from anywhere, one at a time. */
+typedef struct {
+    const EdgeList *pairs;      /* NULL, or by child: parents to try two at a time */
+    const Districts *districts; /* NULL, or the candidates */
+    bool peeks;                 /* also two at a time, where the first just fails to pay */
+} ParentChoice;
+
 /* Any threads may share one. It only remembers, so no result depends on what it holds. */
 typedef struct {
     Objective objective;
-    const EdgeList *pairs;      /* by child: parents to try two at a time; NULL: none */
-    const Districts *districts; /* where new parents come from; NULL: from anywhere */
+    ParentChoice choice;
     uint32_t n;
     Shelf *shelves; /* by child */
     Arena *arenas;  /* by slot */
@@ -42,8 +48,8 @@ typedef struct Family {
 
 /* The families live outside the task's arena, for use by the task and its workers only, so call
  * families_free. */
-Status families_new(Task *task, const Objective *objective, const EdgeList *pairs,
-                    const Districts *districts, Families **families);
+Status families_new(Task *task, const Objective *objective, ParentChoice choice,
+                    Families **families);
 
 /* Accepts NULL. */
 void families_free(Families *families);

@@ -6,17 +6,24 @@
 enum {
     /* Swaps cost a pass over all variables for each parent. Larger families are rare, except on
      * tables of repeated rows, where all are. */
-    NEAR_SWAPS_UP_TO_PARENTS = 6
+    NEAR_SWAPS_UP_TO_PARENTS = 6,
+    NEAR_MISSES = 2,
+    NEAR_MISS_LOSS = 10, /* in nats */
 };
 
 /* The steps from one family, while they are listed. */
 typedef struct {
     Families *families;
     const Family *family;
-    Score floor; /* a step must score more */
+    Score floor;   /* a step must score more */
+    Score ceiling; /* and no more than this */
     size_t most;
     LIST(Step) steps;
 } Listing;
+
+static Step step_dropping(Node drop) {
+    return (Step){.add = NODE_NONE, NODE_NONE, drop};
+}
 
 static int step_compare(const void *left, const void *right) {
     const Step *a = left, *b = right;
@@ -57,24 +64,24 @@ static Status parents_after(Task *task, const Family *family, const Step *step, 
     return STATUS_OK;
 }
 
-/* The families that have one new parent, beside or in place of `drop`. */
-static Status list_additions(Task *task, Listing *listing, Node drop) {
+/* The families that have one new parent beyond what the step `first` adds and drops. */
+static Status list_additions(Task *task, Listing *listing, Step first) {
     const Objective *objective = &listing->families->objective;
     Node child = listing->family->child;
     NodeSet kept;
-    TRY(parents_after(task, listing->family, &(Step){.add = NODE_NONE, NODE_NONE, drop}, &kept));
+    TRY(parents_after(task, listing->family, &first, &kept));
     if (kept.count >= objective->knowledge->max_parents)
         return STATUS_OK;
     Score bonus = objective_family_bonus(objective, child, &kept);
     Additions additions;
-    TRY(districts_additions(task, objective->scorer, listing->families->districts, child, &kept,
-                            &additions));
+    TRY(districts_additions(task, objective->scorer, listing->families->choice.districts, child,
+                            &kept, &additions));
     for (uint32_t i = 0; i < additions.count; i++) {
         Node add = additions.nodes ? additions.nodes[i] : i;
         Score score = additions.scores[i] + bonus + objective_bonus(objective, add, child);
-        if (score > listing->floor && knowledge_allows(objective->knowledge, add, child) &&
-            !family_has(listing->family, add))
-            TRY(listing_add(task, listing, (Step){score, .add = add, NODE_NONE, drop}));
+        if (score > listing->floor && score <= listing->ceiling && add != first.add &&
+            knowledge_allows(objective->knowledge, add, child) && !family_has(listing->family, add))
+            TRY(listing_add(task, listing, (Step){score, .add = add, first.add, first.drop}));
     }
     return STATUS_OK;
 }
@@ -84,16 +91,29 @@ static Status list_swaps(Task *task, Listing *listing) {
     for (size_t i = 0; i < family->parents.count; i++)
         if (!knowledge_requires(listing->families->objective.knowledge, family->parents.items[i],
                                 family->child))
-            TRY(list_additions(task, listing, family->parents.items[i]));
+            TRY(list_additions(task, listing, step_dropping(family->parents.items[i])));
+    return STATUS_OK;
+}
+
+/* A parent that just fails to pay is often one of two that pay together. */
+static Status list_past_near_misses(Task *task, Listing *listing) {
+    const Family *family = listing->family;
+    Listing misses = {listing->families, family, family->score - NEAR_MISS_LOSS * SCORE_ONE,
+                      family->score, NEAR_MISSES};
+    TRY(list_additions(task, &misses, step_dropping(NODE_NONE)));
+    listing_sort(&misses);
+    for (size_t i = 0; i < misses.steps.count; i++)
+        TRY(list_additions(task, listing, misses.steps.items[i]));
     return STATUS_OK;
 }
 
 static Status list_pairs(Task *task, Listing *listing) {
     const Objective *objective = &listing->families->objective;
     const Family *family = listing->family;
-    if (!listing->families->pairs || family->parents.count + 2 > objective->knowledge->max_parents)
+    if (!listing->families->choice.pairs ||
+        family->parents.count + 2 > objective->knowledge->max_parents)
         return STATUS_OK;
-    const EdgeList *pairs = &listing->families->pairs[family->child];
+    const EdgeList *pairs = &listing->families->choice.pairs[family->child];
     for (size_t i = 0; i < pairs->count; i++) {
         Step step = {.add = pairs->items[i].from, pairs->items[i].to, NODE_NONE};
         if (family_has(family, step.add) || family_has(family, step.add_too))
@@ -116,8 +136,8 @@ static Status list_drops(Task *task, Listing *listing, Step **drops) {
     Score *scores, bonus = objective_family_bonus(objective, child, parents);
     ALLOC_RAW(task, scores, parents->count);
     ALLOC_RAW(&keeper, *drops, parents->count);
-    TRY(districts_removals(task, objective->scorer, listing->families->districts, child, parents,
-                           scores));
+    TRY(districts_removals(task, objective->scorer, listing->families->choice.districts, child,
+                           parents, scores));
     for (size_t i = 0; i < parents->count; i++) {
         Node drop = parents->items[i];
         Score score = scores[i] + bonus - objective_bonus(objective, drop, child);
@@ -141,7 +161,9 @@ static Status list_kind(Task *task, Listing *listing, StepKind kind, Step **drop
         if (listing->family->parents.count <= NEAR_SWAPS_UP_TO_PARENTS)
             TRY(list_swaps(task, listing));
     }
-    TRY(list_additions(task, listing, NODE_NONE));
+    TRY(list_additions(task, listing, step_dropping(NODE_NONE)));
+    if (listing->families->choice.peeks)
+        TRY(list_past_near_misses(task, listing));
     return list_pairs(task, listing);
 }
 
@@ -151,7 +173,7 @@ static Status steps_find(Task *task, Families *families, Family *family, StepKin
     ArenaMark mark = arena_mark(task->arena);
     Task keeper = families_keeper(task, families);
     TRY(task_afford(task, (double)keeper.arena->bytes, "The search's parent sets"));
-    Listing listing = {families, family, family->score, SIZE_MAX};
+    Listing listing = {families, family, family->score, -SCORE_NONE, SIZE_MAX};
     Steps *steps;
     ALLOC(&keeper, steps, 1);
     TRY(list_kind(task, &listing, kind, &steps->drops));

@@ -47,7 +47,6 @@ typedef struct {
     const Objective *objective;
     OrderSearch settings;
     uint32_t n;
-    EdgeList *pairs;
     Families *families;
     Solution best;
     Podium podium;
@@ -178,7 +177,7 @@ static Status run_forget(Task *task, Run *run) {
     if (bytes < REMEMBERED_BYTES && (!task->memory_limit || bytes < task->memory_limit / 4))
         return STATUS_OK;
     Families *former = run->families;
-    TRY(families_new(task, run->objective, run->pairs, run->settings.districts, &run->families));
+    TRY(families_new(task, run->objective, former->choice, &run->families));
     Status status = solution_move(task, &run->best, run->families, run->n);
     for (uint32_t i = 0; i < run->podium.count && status == STATUS_OK; i++)
         status = solution_move(task, &run->podium.places[i], run->families, run->n);
@@ -205,8 +204,10 @@ static Status run_start(Task *task, Run *run, const Graph *start) {
 static Status run_init(Task *task, Run *run) {
     uint32_t n = run->n, keep = run->settings.keep ? run->settings.keep : 1;
     double probes = run->settings.lookahead * fmax(LEAST_PROBES, (double)PROBES_PER_NODE * n);
-    TRY(lookahead_pairs(task, run->objective, probes, &run->pairs));
-    TRY(families_new(task, run->objective, run->pairs, run->settings.districts, &run->families));
+    EdgeList *pairs;
+    TRY(lookahead_pairs(task, run->objective, probes, &pairs));
+    ParentChoice choice = {pairs, run->settings.districts, .peeks = run->settings.polishes};
+    TRY(families_new(task, run->objective, choice, &run->families));
     run->chain_count = run->settings.alone ? 1 : CHAINS;
     ALLOC(task, run->best.family, n);
     TRY(podium_init(task, &run->podium, keep, n));

@@ -315,7 +315,7 @@ Status ranking_search(Task *task, const Objective *objective, const Optima *opti
     ALLOC(task, explorer.queue, explorer.n);
     ALLOC(task, explorer.visited, explorer.n);
     ALLOC(task, explorer.changed, explorer.n);
-    TRY(families_new(task, objective, NULL, NULL, &explorer.families));
+    TRY(families_new(task, objective, (ParentChoice){0}, &explorer.families));
     Status status = explorer_run(&explorer, optima, wanted, ranking);
     families_free(explorer.families);
     return status;
