@@ -136,11 +136,11 @@ static bool amendment_step(const Amendment *amendment, size_t number, Step *step
     return true;
 }
 
-Status hearing_amend(Task *task, Hearing *hearing, const Amendment *amendment) {
+Status hearing_amend(Task *task, Hearing *hearing, const Amendment *amendment, int times) {
     Step step;
     for (size_t i = 0; amendment_step(amendment, i, &step); i++)
         if (step.times)
-            TRY(hearing_count(task, hearing, step.report, step.place, step.times));
+            TRY(hearing_count(task, hearing, step.report, step.place, times * step.times));
     hearing_sum_up(hearing);
     return STATUS_OK;
 }

@@ -31,8 +31,8 @@ Status hearing_count(Task *task, Hearing *hearing, const Report *report, size_t 
 /* O(candidates × the disputed pairs that have reports). */
 void hearing_sum_up(Hearing *hearing);
 
-/* Counts an amendment that its ledger has not had yet, and sums up. */
-Status hearing_amend(Task *task, Hearing *hearing, const Amendment *amendment);
+/* Counts an amendment that its ledger has not had yet in, or out again, and sums up. */
+Status hearing_amend(Task *task, Hearing *hearing, const Amendment *amendment, int times);
 
 /* The first report of such an amendment that would leave no candidate, or NULL. The task's arena is
  * scratch. */

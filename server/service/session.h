@@ -125,5 +125,9 @@ typedef struct {
     Origin *origin;
 } SessionEvent;
 
+/* Has the policy solve where these reports will lead, so that it is at hand once they are stored.
+ * Nothing that a reader sees changes. It needs `writing`, and takes `mutex`. */
+Status session_anticipate(Task *task, Session *session, const Amendment *amendment);
+
 /* Stores the event, applies it, and announces it. It needs `writing`, and takes `mutex`. */
 Status session_commit(Task *task, Session *session, const SessionEvent *event);

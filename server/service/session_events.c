@@ -8,6 +8,7 @@ typedef struct {
     Session *session;
     const SessionEvent *event;
     SessionProgress progress;
+    const Task *task;
     Arena challenger_arena;
     Bytes challenger;
     Id set_id;
@@ -84,8 +85,8 @@ static Status heard_amend(Heard *heard, const Amendment *amendment) {
     Error ignored;
     Challenge *challenge = &heard->challenge;
     if (challenge->ready)
-        TRY(hearing_amend(&(Task){&challenge->arena, &ignored}, &challenge->hearing, amendment));
-    return hearing_amend(&(Task){&heard->arena, &ignored}, &heard->hearing, amendment);
+        TRY(hearing_amend(&(Task){&challenge->arena, &ignored}, &challenge->hearing, amendment, 1));
+    return hearing_amend(&(Task){&heard->arena, &ignored}, &heard->hearing, amendment, 1);
 }
 
 /* What cannot follow the log is worked out anew on its next use. */
@@ -117,9 +118,22 @@ static void pending_apply(Pending *pending) {
     }
 }
 
+/* The writer's thread has the task meanwhile, so this has its own. A failure only saves nothing. */
+static void think_ahead(void *context) {
+    const Pending *pending = context;
+    SCOPED_ARENA scratch = {0};
+    Task own = task_using(pending->task, &scratch);
+    own.error = &(Error){{0}};
+    if (pending->event->reports)
+        session_anticipate(&own, pending->session, pending->event->reports);
+}
+
 Status session_commit(Task *task, Session *session, const SessionEvent *event) {
-    Pending pending = {session, event, session->progress};
-    Change change = {.write = write_event, .context = &pending, .origin = event->origin};
+    Pending pending = {session, event, session->progress, task};
+    Change change = {.write = write_event,
+                     .context = &pending,
+                     .origin = event->origin,
+                     .meanwhile = think_ahead};
     Status status = pending_prepare(task, &pending);
     if (status == STATUS_OK)
         status = store_commit(task, session->service->store, &change);

@@ -17,6 +17,49 @@ static Status find_fatal(Task *task, Session *session, const Amendment *amendmen
     return hearing_foresee(task, &session->heard.hearing, amendment, fatal);
 }
 
+typedef struct {
+    Session *session;
+    Policy *policy; /* NULL if there is nothing to solve */
+    Situation situation;
+} Prospect;
+
+static Status weigh_prospect(Task *task, void *context, const Counted *counted) {
+    (void)counted;
+    Prospect *prospect = context;
+    Judge *judge = &prospect->session->footing.judge;
+    const Hearing *hearing = &prospect->session->heard.hearing;
+    Verdict verdict;
+    TRY(judge_weigh(task, judge, hearing, &verdict));
+    prospect->situation.belief = verdict.posterior;
+    ALLOC_COPY(task, prospect->situation.open, hearing->open, judge->set->pair_count);
+    return judge_rank(task, judge, &prospect->situation.ranking);
+}
+
+/* The hearing has the reports only for this moment. */
+static Status find_prospect(Task *task, const Amendment *amendment, Prospect *prospect) {
+    Session *session = prospect->session;
+    Heard *heard = &session->heard;
+    Task home = task_using(task, &heard->arena);
+    SCOPED_LOCK(&session->mutex);
+    if (!heard->ready || !(prospect->policy = session->footing.policy.policy))
+        return STATUS_OK;
+    Status status = hearing_amend(&home, &heard->hearing, amendment, 1);
+    if (status == STATUS_OK)
+        status = session_count(task, session, weigh_prospect, prospect);
+    if (status == STATUS_OK)
+        status = hearing_amend(&home, &heard->hearing, amendment, -1);
+    if (status != STATUS_OK)
+        session_drop_heard(session);
+    return status;
+}
+
+Status session_anticipate(Task *task, Session *session, const Amendment *amendment) {
+    Prospect prospect = {session};
+    TRY(find_prospect(task, amendment, &prospect));
+    return prospect.policy ? policy_advise(task, prospect.policy, &prospect.situation, &(Advice){0})
+                           : STATUS_OK;
+}
+
 /* One that changes nothing still commits its receipt. */
 static Status commit_reports(Task *task, Session *session, Amendment *amendment, Origin *origin) {
     bool changes = amendment->added.log.count || amendment->changes.count;

@@ -25,6 +25,9 @@ typedef struct {
     void *context;
     Origin *origin; /* on the change that completes a request: its receipt commits with it */
     bool erases;    /* what it deletes must also leave the write-ahead log */
+
+    /* Optional. Runs on the caller's thread, beside the other two, and may not commit. */
+    void (*meanwhile)(void *context);
 } Change;
 
 /* Returns when the change is durable and published, or wholly undone. */

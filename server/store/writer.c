@@ -162,6 +162,8 @@ Status writer_commit(Task *task, Writer *writer, const Change *change) {
     writer->last = &pending.next;
     pthread_mutex_unlock(&writer->mutex);
     pthread_cond_signal(&writer->submitted);
+    if (change->meanwhile)
+        change->meanwhile(change->context);
     while (sem_wait(&pending.done) != 0)
         continue;
     sem_destroy(&pending.done);

@@ -212,7 +212,8 @@ START_TEST(a_hearing_that_follows_amendments_is_that_of_the_whole_log) {
         amend_at_random(&amendment, set.nodes, &random);
         MUST(hearing_foresee(task, &following, &amendment, &fatal));
         MUST(ledger_prepare(task, &ledger, &amendment));
-        MUST(hearing_amend(task, &following, &amendment));
+        for (int times = 1, left = 1 + turn % 2 * 2; left--; times = -times)
+            MUST(hearing_amend(task, &following, &amendment, times));
         ledger_amend(&ledger, &amendment);
         Hearing whole = hear(&ledger, &set, 2);
         double scale = 0;
