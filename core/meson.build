@@ -142,6 +142,7 @@ core_sources = files(
   'network/exact.c',
   'network/excerpt.c',
   'network/expectation.c',
+  'network/expectation_init.c',
   'network/filler.c',
   'network/fit.c',
   'network/gaps.c',

@@ -1,8 +1,6 @@
 /* Stochastic structural EM: fill the cells from a network, learn a better network from the filled
- * rows, and repeat. Cells drawn without edges would blur every relation, and it takes many rounds
- * to undo that. So the first network is PC's, whose tests and tables use only the cells that are
- * there.
- */
+ * rows, and repeat. Cells drawn without edges would blur every relation, which takes many rounds to
+ * undo. So the first network is PC's, whose tests and tables use only the cells that are there. */
 #include "core/learn/completion.h"
 
 #include <math.h>
@@ -16,20 +14,22 @@
 #include "core/network/observations.h"
 
 enum {
-    ROUNDS_PER_SHARE = 8,
+    START_ROWS = 10000,
+    ROUNDS_AT_A_HALF = 7,
     MOST_ROUNDS = 12,
     EARLY_ONE_IN = 3,
     MOST_TABLE_CELLS = 1 << 18,
     SETTLED_NATS = 10,
 };
 
-static const double START_ALPHA = 0.01, START_EFFORT = 0.1;
+static const double START_ALPHA = 0.01, START_EFFORT = 0.1, CAREFUL_EFFORT = 0.01;
 
 typedef struct {
     Task task;    /* on the arena for what lasts through all rounds */
     Arena tables; /* one round's */
     View distinct;
     const Counter *present; /* of the rows as they came */
+    double most_missing;    /* the largest share of the rows that a column lacks */
     unsigned least_rounds;
     Knowledge knowledge;
     Random random;
@@ -126,7 +126,9 @@ static Status plan_rounds(Task *task, Completion *completion) {
         if (cells.count > 1)
             most_missing = fmax(most_missing, 1 - (double)cells.total / total);
     }
-    completion->least_rounds = (unsigned)ceil(most_missing * ROUNDS_PER_SHARE);
+    completion->most_missing = most_missing;
+    double odds = most_missing / (1 - most_missing);
+    completion->least_rounds = (unsigned)fmin(MOST_ROUNDS, ceil(odds * ROUNDS_AT_A_HALF));
     return STATUS_OK;
 }
 
@@ -142,11 +144,16 @@ static Status completion_init(Completion *completion, View *rows) {
     return plan_rounds(task, completion);
 }
 
+/* A long table is sampled, so that about START_ROWS rows hold any three of its columns. */
 static Status fit_first(Completion *completion) {
     SCOPED_ARENA arena = {0};
     Task task = task_using(&completion->task, &arena);
-    LearnProblem problem = {counter_view(completion->present), &completion->knowledge,
-                            .test = TEST_G2, .alpha = START_ALPHA, .effort = START_EFFORT};
+    View rows = *counter_view(completion->present);
+    double enough = START_ROWS / pow(1 - completion->most_missing, 3);
+    if (enough < (double)completion->distinct.total)
+        TRY(view_thin(&task, &completion->distinct, (uint64_t)enough, &rows));
+    LearnProblem problem = {&rows, &completion->knowledge, .test = TEST_G2, .alpha = START_ALPHA,
+                            .effort = START_EFFORT};
     LearnResult result = {0};
     TRY(learn_pc(&task, &problem, &result));
     return refit(completion, completion->present, &result.dag);
@@ -193,9 +200,10 @@ static bool families_within(const Graph *dag, const Graph *other) {
     return true;
 }
 
-/* It scores by qNML, which keeps weak edges that BIC drops: an edge that the network lacks is
- * blurred. In the first of many rounds, the filled cells say little but what the last network did,
- * so the tables are still fitted to those that are there. */
+/* In the first of many rounds, the filled cells say little but what the last network did, so the
+ * tables are still fitted to those that are there. An edge that the network lacks is blurred, so a
+ * round climbs by qNML, which keeps weak ones. Many rounds would feed its false edges too, so the
+ * later of those make a short run of `auto`. */
 static Status run_round(Completion *completion, const View *completed, unsigned number,
                         Outcome *outcome) {
     SCOPED_ARENA arena = {0};
@@ -204,14 +212,18 @@ static Status run_round(Completion *completion, const View *completed, unsigned 
     bool settled;
     TRY(counter_new(&task, completed, &filled));
     TRY(check_settled(&task, &completion->network, filled, &settled));
-    LearnProblem problem = {
-        completed, &completion->knowledge, {&score_qnml}, .start = &completion->dag};
+    bool early = number * EARLY_ONE_IN <= completion->least_rounds;
+    bool careful = !early && completion->least_rounds > 1;
+    LearnProblem problem = {completed,
+                            &completion->knowledge,
+                            {careful ? &score_adaptive : &score_qnml},
+                            .effort = CAREFUL_EFFORT,
+                            .start = &completion->dag};
     LearnResult result = {0};
-    TRY(learn_hc(&task, &problem, &result));
+    TRY((careful ? learn_auto : learn_hc)(&task, &problem, &result));
     *outcome = !settled || number < completion->least_rounds    ? ROUND_MOVED
                : families_within(&result.dag, &completion->dag) ? ROUND_IDLE
                                                                 : ROUND_SETTLED;
-    bool early = number * EARLY_ONE_IN <= completion->least_rounds;
     return refit(completion, early ? completion->present : filled, &result.dag);
 }
 

@@ -7,6 +7,6 @@
  * learned on all the rows. Rows with no filled cell are left out, so completed->total says how many
  * were used. Its rows are not the view's, one for one: they are merged, split and weighted. They
  * depend on the seed, and not on the threads, the order of rows, or whether a row is repeated or
- * weighted. A view without missing cells is returned as it is. Parallel; costs a run of PC, and one
- * of hill climbing for each round, of which a tenth of missing cells needs one. */
+ * weighted. A view without missing cells is returned as it is. Parallel; costs a run of PC and a
+ * short search for each round, of which a tenth of missing cells needs one. */
 Status view_complete(Task *task, const View *view, uint64_t seed, View *completed);

@@ -57,7 +57,15 @@ Status part_find(Task *task, const Network *network, Evidence evidence, const No
     return STATUS_OK;
 }
 
-Node leaders_join_family(Node *leaders, const Network *network, Evidence evidence, Node v) {
+/* Sets of variables that can be joined: leaders[v] is v for a set of one. */
+static Node leader_find(Node *leaders, Node v) {
+    while (leaders[v] != v)
+        v = leaders[v] = leaders[leaders[v]];
+    return v;
+}
+
+/* Joins the unknown members of v's family, and gives their leader, or NODE_NONE if it has none. */
+static Node leaders_join_family(Node *leaders, const Network *network, Evidence evidence, Node v) {
     Node leader = NODE_NONE;
     for (size_t i = 0; i < family_size(network, v); i++) {
         Node member = family_member(network, v, i);

@@ -29,14 +29,3 @@ Status part_find(Task *task, const Network *network, Evidence evidence, const No
  * findings are d-separated from every target. O(n + e). */
 Status part_mark_bearing(Task *task, const Network *network, Evidence evidence,
                          const NodeSet *targets, bool *bears);
-
-/* Sets of variables that can be joined: leaders[v] is v for a set of one. */
-static inline Node leader_find(Node *leaders, Node v) {
-    while (leaders[v] != v)
-        v = leaders[v] = leaders[leaders[v]];
-    return v;
-}
-
-/* Joins the unknown members of v's family, and gives their leader, or NODE_NONE if there are none.
- */
-Node leaders_join_family(Node *leaders, const Network *network, Evidence evidence, Node v);
