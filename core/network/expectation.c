@@ -8,38 +8,7 @@
 
 enum {
     MOST_SHARES = 16, /* of the gaps, whatever the threads; they are added up in order */
-    KEPT_TREE_BYTES = 64 << 20,
 };
-
-struct GapTree {
-    Excerpt excerpt;
-    Tree tree;
-};
-
-static Status gap_tree_new(Task *task, const Network *network, const Part *part, uint32_t *scratch,
-                           const GapTree **result) {
-    GapTree *made;
-    ALLOC_RAW(task, made, 1);
-    Excerpt *excerpt = &made->excerpt;
-    TRY(excerpt_init(task, excerpt, network, part, scratch));
-    TRY(tree_outline_in_order(task, &excerpt->network, &excerpt->part, excerpt->part.unknown.items,
-                              &made->tree));
-    *result = made;
-    return tree_prepare(task, &excerpt->network, &made->tree);
-}
-
-Status expectation_keep_trees(Task *task, Expectation *expectation, const Network *network) {
-    size_t room =
-        task->memory_limit ? MIN(KEPT_TREE_BYTES, task->memory_limit / 16) : KEPT_TREE_BYTES;
-    size_t end = task->arena->bytes + room;
-    uint32_t *scratch;
-    ALLOC(task, scratch, network->names.count);
-    for (size_t i = 0; i < expectation->groups.count && task->arena->bytes < end; i++) {
-        KeptGaps *group = &expectation->groups.items[i];
-        TRY(gap_tree_new(task, network, &group->part, scratch, &group->tree));
-    }
-    return STATUS_OK;
-}
 
 typedef struct {
     const Expectation *expectation;
@@ -69,23 +38,24 @@ static Status refuse_gap(Task *task, const Network *network, const Excerpt *exce
 
 static Status infer_group(Task *task, Inference *inference, size_t share, const KeptGaps *group,
                           uint32_t *scratch) {
-    const GapTree *built = group->tree;
-    if (!built)
-        TRY(gap_tree_new(task, inference->network, &group->part, scratch, &built));
-    const Excerpt *excerpt = &built->excerpt;
-    const Network *own = &excerpt->network;
+    Excerpt excerpt;
+    Tree tree;
     Beliefs beliefs;
     double **counts = NULL;
-    TRY(beliefs_init(task, &beliefs, &built->tree, own));
+    const Network *own = &excerpt.network;
+    TRY(excerpt_init(task, &excerpt, inference->network, &group->part, scratch));
+    TRY(tree_outline_in_order(task, own, &excerpt.part, excerpt.part.unknown.items, &tree));
+    TRY(tree_prepare(task, own, &tree));
+    TRY(beliefs_init(task, &beliefs, &tree, own));
     if (inference->counts[share])
         ALLOC_RAW(task, counts, own->names.count);
     for (Node v = 0; counts && v < own->names.count; v++)
-        counts[v] = inference->counts[share][excerpt->nodes[v]];
-    double log_likelihood = 0, shift = log_uniform(excerpt);
+        counts[v] = inference->counts[share][excerpt.nodes[v]];
+    double log_likelihood = 0, shift = log_uniform(&excerpt);
     for (size_t i = 0; i < group->count; i++) {
         TRY(beliefs_collect(task, &beliefs, group->states + i * own->names.count, COMBINE_SUM));
         if (beliefs.log_total == -INFINITY)
-            return refuse_gap(task, inference->network, excerpt, beliefs.states);
+            return refuse_gap(task, inference->network, &excerpt, beliefs.states);
         log_likelihood += (double)group->weights[i] * (beliefs.log_total + shift);
         if (!counts)
             continue;

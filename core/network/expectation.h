@@ -4,15 +4,12 @@
 
 #include "core/network/part.h"
 
-typedef struct GapTree GapTree;
-
 /* Gaps with the same missing variables. Those that no filled cell depends on are left out. */
 typedef struct {
     Part part; /* its unknown variables are in the order to sum them out in */
     size_t count;
-    uint64_t *weights;   /* by gap */
-    uint8_t *states;     /* gap after gap, by variable of the part's excerpt */
-    const GapTree *tree; /* or NULL: it is built for each inference */
+    uint64_t *weights; /* by gap */
+    uint8_t *states;   /* gap after gap, by variable of the part's excerpt */
 } KeptGaps;
 
 typedef struct {
@@ -24,9 +21,6 @@ typedef struct {
  * O(n) if no cell is missing. */
 Status expectation_init(Task *task, Expectation *expectation, const Network *network,
                         const View *view);
-
-/* Halves the time of later inferences in this network, as far as a bounded memory goes. */
-Status expectation_keep_trees(Task *task, Expectation *expectation, const Network *network);
 
 /* Gives the gaps' log-likelihood, and adds their expected counts to `counts`, which is from
  * counts_new or NULL. A gap of probability zero is INVALID. Parallel; O(the gaps' trees). */

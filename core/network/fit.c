@@ -165,7 +165,6 @@ static Status fit_tables(Task *task, Fit *fit, const View *view) {
     double **saved[3];
     for (size_t i = 0; i < COUNT_OF(saved); i++)
         TRY(counts_new(task, fit->network, &saved[i]));
-    TRY(expectation_keep_trees(task, &fit->expectation, fit->network));
     while (fit_goes_on(fit))
         TRY(fit_cycle(task, fit, saved));
     return STATUS_OK;
