@@ -22,7 +22,14 @@ void memo_init(Memo *memo, size_t bytes) {
         memo->doors[i] = (MemoDoor){PTHREAD_MUTEX_INITIALIZER};
 }
 
+static void each_door(Memo *memo, int (*turn)(pthread_mutex_t *)) {
+    for (size_t i = 0; i < MEMO_DOORS; i++)
+        turn(&memo->doors[i].mutex);
+}
+
 void memo_free(Memo *memo) {
+    each_door(memo, pthread_mutex_destroy);
+    pthread_mutex_destroy(&memo->mutex);
     arena_free(&memo->arena);
 }
 
@@ -73,11 +80,6 @@ static Status grow_index(Task *keeper, Memo *memo) {
         if (old[i])
             publish(memo, old[i]);
     return STATUS_OK;
-}
-
-static void each_door(Memo *memo, int (*turn)(pthread_mutex_t *)) {
-    for (size_t i = 0; i < MEMO_DOORS; i++)
-        turn(&memo->doors[i].mutex);
 }
 
 /* The memory stays, since touching it for the first time costs more than filling it. */
