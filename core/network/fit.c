@@ -110,7 +110,7 @@ static void leap_row(const double *first, const double *second, double *row, uin
         bends += bend * bend;
     }
     double reach = bends > 0 ? fmin(sqrt(steps / bends), LONGEST_LEAP) : 1;
-    for (; reach > 1; reach /= 2) {
+    while (reach > 1) {
         bool safe = true;
         for (uint32_t i = 0; i < states; i++) {
             double step = second[i] - first[i], bend = row[i] - second[i] - step;
@@ -121,6 +121,7 @@ static void leap_row(const double *first, const double *second, double *row, uin
             memcpy(row, leapt, states * sizeof *row);
             return;
         }
+        reach /= 2;
     }
 }
 

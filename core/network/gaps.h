@@ -25,7 +25,7 @@ typedef struct {
 typedef struct GapFinder GapFinder;
 
 /* It serves one loop of the task's threads at a time. O(sum of the families' squares). */
-Status gap_finder_new(Task *task, const Network *network, const View *view, GapFinder **finder);
+Status gap_finder_new(Task *task, const Network *network, const View *view, GapFinder **result);
 
 /* What it allocates in the worker's arena lasts for that call. */
 typedef Status GapVisitor(Task *worker, void *context, const GapGroup *group);

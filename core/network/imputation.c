@@ -93,7 +93,8 @@ static Status fill_heavy(Task *worker, void *context, size_t index) {
     if (imputation->columns)
         return STATUS_OK;
     imputation->copies[row] = heavy.next;
-    return afford_rows(worker, imputation, imputation->rows += heavy.next);
+    size_t before = atomic_fetch_add(&imputation->rows, heavy.next);
+    return afford_rows(worker, imputation, before + heavy.next);
 }
 
 static Status sort_by_weight(Task *task, Imputation *imputation) {
