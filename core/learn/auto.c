@@ -77,25 +77,37 @@ static Status search_districts(Task *task, const Objective *objective, OrderSear
     return status;
 }
 
-/* On a wide table it shakes within districts, and then lets each family choose among all variables.
- * Only if that shows the districts to have been too narrow does every node seek a new place too. */
+/* Lets each family choose among all variables. If that gains much, the districts were too narrow,
+ * and every node seeks a new place as well, which takes half of the effort. */
+static Status widen(Task *task, const Objective *objective, OrderSearch *settings, Optima *optima) {
+    ScoredDag pruned = optima->items[0];
+    OrderSearch wide = {settings->seed, .start = &pruned.dag, .stays = true,
+                        .growth = settings->growth};
+    TRY(order_search(task, objective, wide, optima));
+    if (score_to_double(optima->items[0].score - pruned.score) <
+        CHANCE_GAIN * pruned.dag.names.count)
+        return STATUS_OK;
+    settings->effort /= 2;
+    wide.stays = false;
+    wide.start = &optima->items[0].dag;
+    return order_search(task, objective, wide, optima);
+}
+
+/* On a wide table it settles within districts, widens, and shakes within new ones. Shakes in
+ * districts that lack real parents would only lead away from them. */
 static Status search(Task *task, const Objective *objective, OrderSearch settings, Optima *optima) {
-    const View *view = objective_view(objective);
-    if (!districts_suit(view))
+    if (!districts_suit(objective_view(objective)))
         return order_search(task, objective, settings, optima);
-    settings.alone = false; /* a district's rows are counted by one thread */
-    TRY(search_districts(task, objective, settings, optima));
     Task quiet = *task;
     quiet.quiet = true;
-    ScoredDag best = optima->items[0];
-    OrderSearch last = {settings.seed, .start = &best.dag, .keep = settings.keep, .polishes = true,
-                        .growth = settings.growth};
-    TRY(order_search(&quiet, objective, last, optima));
-    if (score_to_double(optima->items[0].score - best.score) < CHANCE_GAIN * view->names.count)
-        return STATUS_OK;
-    best = optima->items[0];
-    last.polishes = false;
-    return order_search(&quiet, objective, last, optima);
+    settings.alone = false; /* a district's rows are counted by one thread */
+    OrderSearch descent = settings;
+    descent.effort = 0;
+    TRY(search_districts(&quiet, objective, descent, optima));
+    TRY(widen(&quiet, objective, &settings, optima));
+    settings.start = &optima->items[0].dag;
+    settings.lookahead = 0;
+    return search_districts(task, objective, settings, optima);
 }
 
 static Status search_afresh(Task *task, const Objective *objective, OrderSearch settings,

@@ -111,16 +111,15 @@ static Status chain_shake(Task *task, Chain *chain, Ordering *ordering, Ordering
 }
 
 /* Settles every node, in one order after another, until that gains nothing. */
-static Status chain_descend(Task *task, Chain *chain, Ordering *ordering, bool polishes) {
-    for (Score before = SCORE_NONE;
-         chain->current.score > before && ordering->work < ordering->allowance;) {
+static Status chain_descend(Task *task, Chain *chain, Ordering *ordering) {
+    Score before;
+    do {
         before = chain->current.score;
         ordering_adopt(ordering, chain->current.family);
-        if (!polishes)
-            ordering_unsettle(ordering);
+        ordering_unsettle(ordering);
         TRY(ordering_settle(task, ordering));
         solution_set(&chain->current, ordering->family, ordering->score, ordering->n);
-    }
+    } while (chain->current.score > before && ordering->work < ordering->allowance);
     chain_offer(chain, ordering);
     return STATUS_OK;
 }
@@ -134,7 +133,7 @@ static Status chain_run(Task *task, void *context, size_t index) {
     chain->podium.count = 0;
     ordering.allowance = run->allowance;
     solution_set(&chain->current, run->best.family, run->best.score, run->n);
-    TRY(chain_descend(task, chain, &ordering, run->settings.polishes));
+    TRY(chain_descend(task, chain, &ordering));
     chain->swamped = ordering.work >= ordering.allowance;
     for (uint32_t i = 0; i < run->shakes && ordering.work < ordering.allowance; i++) {
         /* A new order takes a pass over all nodes, while a shake disturbs only a few. */
@@ -160,6 +159,8 @@ static Status run_gather(Task *task, Run *run) {
         for (uint32_t i = 0; i < chain->podium.count; i++)
             podium_offer(&run->podium, chain->podium.places[i], run->n);
     }
+    ordering_adopt(&ordering, run->best.family);
+    podium_offer(&run->podium, (Solution){ordering.family, ordering.score, ordering.hash}, run->n);
     arena_rewind(task->arena, mark);
     return STATUS_OK;
 }
@@ -197,7 +198,7 @@ static Status run_start(Task *task, Run *run, const Graph *start) {
         cost += (double)run->best.family[node]->cost;
     if (run->settings.growth)
         allowance = fmin(allowance, run->settings.growth * fmax(cost, LEAST_COST));
-    run->allowance = (uint64_t)allowance;
+    run->allowance = run->settings.stays ? 0 : (uint64_t)allowance;
     return STATUS_OK;
 }
 
@@ -206,7 +207,7 @@ static Status run_init(Task *task, Run *run) {
     double probes = run->settings.lookahead * fmax(LEAST_PROBES, (double)PROBES_PER_NODE * n);
     EdgeList *pairs;
     TRY(lookahead_pairs(task, run->objective, probes, &pairs));
-    ParentChoice choice = {pairs, run->settings.districts, .peeks = run->settings.polishes};
+    ParentChoice choice = {pairs, run->settings.districts, .peeks = run->settings.stays};
     TRY(families_new(task, run->objective, choice, &run->families));
     run->chain_count = run->settings.alone ? 1 : CHAINS;
     ALLOC(task, run->best.family, n);

@@ -11,8 +11,7 @@ typedef struct {
     const Graph *start; /* a DAG to start from, as far as the knowledge lets it, or NULL */
     uint32_t keep;      /* the most optima to return; 0 counts as 1 */
     const Districts *districts; /* where new parents come from; NULL: from anywhere */
-    /* Families look further for parents, and only the nodes round one that changes are moved. */
-    bool polishes;
+    bool stays;    /* no node moves in an order, but families look further for parents */
     bool alone;    /* one chain does all the shakes, and leaves the threads to the counting */
     double growth; /* 0, or a tighter bound on work: this many times the cost of the start */
 } OrderSearch;
