@@ -180,8 +180,9 @@ Status table_admit(Task *task, const Table *table, const Upload *upload, uint64_
                      sheet_bytes(&table->sheet) + sheet_bytes(sheet)));
     TRY(specials_extend(task, table, sheet, 0, sheet->rows, &upload->places, task->arena,
                         &check.specials));
-    if (table->specials.total + check.specials.total > TABLE_MAX_WEIGHT)
-        return specials_refuse_weight(task);
+    admission->rows = sheet->rows;
+    admission->weight = check.specials.total;
+    TRY(specials_limit_weight(task, table->specials.total + admission->weight));
     TRY(keys_admit(task, table, upload, &admission->keys));
     for (uint32_t i = 0; i < table->sheet.columns.count; i++)
         TRY(admit_column(task, &check, i));

@@ -10,9 +10,12 @@ typedef struct {
 
 /* It lives in the task's arena, and borrows nothing from the table. */
 typedef struct {
-    /* With none, and keys that differ, any two admissions hold together and in either order. */
+    /* Admissions with none hold together and in any order, if their keys differ and the sums of
+     * their rows and weights are within the limits. */
     RevisionList revisions;
     KeyHashes keys;
+    size_t rows;
+    uint64_t weight;
     LIST(NewStates) new_states;
     Notes notes;
 } Admission;

@@ -86,7 +86,7 @@ static Status weigh(Task *task, const Table *table, Correction *correction, Chan
                             &specials));
     change->new_weight = specials.total;
     correction->total = table->specials.total - change->old_weight + specials.total;
-    return correction->total > TABLE_MAX_WEIGHT ? specials_refuse_weight(task) : STATUS_OK;
+    return specials_limit_weight(task, correction->total);
 }
 
 static Status check_columns(Task *task, const Table *table, Correction *correction) {

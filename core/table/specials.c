@@ -63,12 +63,12 @@ static Status read_weight(Reading *reading) {
                     "row counts: give a whole number, 0 or more.",
                     column->name, SHOWN(dictionary_get(&column->spellings, code)));
     specials->total += specials->weights.items[code];
-    if (specials->total > 2 * TABLE_MAX_WEIGHT)
-        return specials_refuse_weight(reading->task);
-    return STATUS_OK;
+    return specials_limit_weight(reading->task, specials->total);
 }
 
-Status specials_refuse_weight(Task *task) {
+Status specials_limit_weight(Task *task, uint64_t total) {
+    if (total <= TABLE_MAX_WEIGHT)
+        return STATUS_OK;
     return FAIL(task, LIMIT, "The weights add up to more than the limit of %" PRIu64 ".",
                 TABLE_MAX_WEIGHT);
 }

@@ -23,6 +23,5 @@ static inline uint64_t specials_weight(const Table *table, const Sheet *sheet,
     return specials->weights.items[sheet_code(&sheet->columns.items[table->weight], row)];
 }
 
-/* Whoever adds rows holds their total to TABLE_MAX_WEIGHT. Reading allows twice that, since
- * concurrent appends are each checked alone. */
-Status specials_refuse_weight(Task *task);
+/* LIMIT past TABLE_MAX_WEIGHT. */
+Status specials_limit_weight(Task *task, uint64_t total);

@@ -70,9 +70,6 @@ static Status fill(Task *task, Build *build, const Treatment *treatments) {
     TRY(specials_locate(task, table));
     TRY(specials_extend(task, table, sheet, 0, sheet->rows, build->places, &table->arena,
                         &table->specials));
-    if (build->review.unsettled && !build->review.corrected &&
-        table->specials.total > TABLE_MAX_WEIGHT)
-        return specials_refuse_weight(task);
     if (sheet->rows * sheet->columns.count < CELLS_WORTH_THREADS)
         builder.team = NULL;
     return task_parallel(&builder, 1 + sheet->columns.count, build_piece, build);

@@ -12,7 +12,7 @@ typedef struct Rider {
     struct Rider *next;
     Task *task;
     Origin *origin;
-    const KeyHashes *keys;
+    const Admission *admission;
     const char *subject; /* of its sequel */
     Status status;
     sem_t arrived;
@@ -30,12 +30,19 @@ struct Convoy {
     size_t merged_end;       /* and the row after it */
 };
 
-static bool keys_are_on_their_way(const Dataset *dataset, const KeyHashes *keys) {
-    for (const Convoy *convoy = dataset->convoys; convoy && keys->count; convoy = convoy->next)
-        for (const Rider *rider = convoy->leader; rider; rider = rider->next)
-            if (keys_may_meet(rider->keys, keys))
-                return true;
-    return false;
+/* Whether rows that the table admits are sure to fit beside those on their way to it, too. */
+static bool fits_beside_convoys(const Dataset *dataset, const Admission *admission) {
+    size_t rows = dataset->stamp.rows + admission->rows;
+    uint64_t weight = dataset->stamp.total + admission->weight;
+    for (const Convoy *convoy = dataset->convoys; convoy; convoy = convoy->next) {
+        for (const Rider *rider = convoy->leader; rider; rider = rider->next) {
+            if (keys_may_meet(&admission->keys, &rider->admission->keys))
+                return false;
+            rows += rider->admission->rows;
+            weight += rider->admission->weight;
+        }
+    }
+    return rows <= SHEET_MAX_ROWS && weight <= TABLE_MAX_WEIGHT;
 }
 
 static Status convoy_join(Convoy *convoy, Rider *rider, Sheet *rows) {
@@ -69,7 +76,7 @@ static Status board(Convoy *own, Rider *rider, Upload *upload, Admission *admiss
         return STATUS_OK;
     TRY(table_admit(rider->task, dataset->shared->table, upload, 0, admission));
     SCOPED_LOCK(&dataset->boarding);
-    if (admission->revisions.count || keys_are_on_their_way(dataset, rider->keys))
+    if (admission->revisions.count || !fits_beside_convoys(dataset, admission))
         return STATUS_OK;
     *aboard = true;
     Convoy *newest = dataset->convoys;
@@ -180,7 +187,7 @@ static void follow(Rider *rider, Hold *gate, Sheet *rows) {
 Status convoy_append(Task *task, Dataset *dataset, Delivery *delivery, Origin *origin,
                      Admission *admission, bool *done) {
     Convoy own = {.dataset = dataset};
-    Rider rider = {NULL, task, origin, &admission->keys, delivery->sequel.subject};
+    Rider rider = {NULL, task, origin, admission, delivery->sequel.subject};
     SCOPED_HOLD gate = {&dataset->gate};
     pthread_rwlock_rdlock(gate.lock);
     sem_init(&rider.arrived, 0, 0);

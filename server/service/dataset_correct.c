@@ -6,7 +6,6 @@
 
 #include "core/table/chunk.h"
 #include "core/table/correction.h"
-#include "core/table/specials.h"
 #include "core/table/spelling.h"
 #include "server/service/dataset_rows.h"
 #include "server/service/dataset_state.h"
@@ -80,8 +79,6 @@ static Status correct_anew(Task *task, Dataset *dataset, Splice splice, Save *sa
     TRY(table_treatments(task, old, &treatments));
     TRY(copy_spliced(task, &old->sheet, splice, 0, old->sheet.rows, &sheet));
     TRY(shared_table_new(task, &sheet, treatments, review, NULL, &shared));
-    if (splice.replacement && shared->table->specials.total > TABLE_MAX_WEIGHT)
-        return specials_refuse_weight(task);
     TRY(save_add_columns(task, save, shared->table));
     dataset->next_batch++;
     TRY(dataset_save(task, dataset, save, origin));

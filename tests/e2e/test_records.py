@@ -4,6 +4,8 @@ import random
 import select
 import signal
 import sqlite3
+import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -158,6 +160,23 @@ def test_concurrent_appends_are_each_stored_once_and_merged(daemon):
     assert everything(daemon.api) == before
     daemon.stop()
     assert query(daemon, "SELECT count(*) FROM dataset_chunks")[0][0] < 200
+
+
+def test_concurrent_appends_cannot_pass_the_limit_of_weight_together(daemon):
+    clients, together = [daemon.client() for _ in range(8)], threading.Barrier(8)
+
+    def append(client, path):
+        together.wait()
+        return client.send("POST", f"{path}/rows", {"A": "x", "n": 4 * 10**14}).status
+
+    with ThreadPoolExecutor(8) as pool:
+        for turn in range(5):
+            daemon.api.post(f"/v1/datasets?id=d{turn}&weight=n", "A,n\nx,500\ny,500\n")
+            path = f"/v1/datasets/d{turn}"
+            assert Counter(pool.map(append, clients, [path] * 8)) == {200: 2, 422: 6}
+            assert daemon.api.get(path)["total_weight"] == 8 * 10**14 + 1000
+    for client in clients:
+        client.connection.close()
 
 
 def test_readers_see_whole_batches_while_others_write(daemon):
