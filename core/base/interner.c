@@ -39,7 +39,7 @@ static Status grow(Task *task, Interner *interner, size_t count) {
         slot_count *= 2;
     InternerSlot *slots;
     ALLOC(task, slots, slot_count);
-    for (uint32_t i = 0; !interner->slots && i < interner->keys.count; i++)
+    for (uint32_t i = 0; !interner->slot_count && i < interner->keys.count; i++)
         place(slots, slot_count, (InternerSlot){hash_of(interner->keys.items[i]), i + 1});
     for (size_t i = 0; i < interner->slot_count; i++)
         if (interner->slots[i].position)
@@ -72,7 +72,7 @@ Status interner_reserve(Task *task, Interner *interner, size_t count) {
 }
 
 Status interner_add(Task *task, Interner *interner, Bytes key, uint32_t *number) {
-    if (!interner->slots && interner->keys.count < FEW_KEYS) {
+    if (!interner->slot_count && interner->keys.count < FEW_KEYS) {
         *number = find_among_few(interner, key);
         return *number == INTERNER_ABSENT ? push_copy(task, interner, key, number) : STATUS_OK;
     }
@@ -89,7 +89,7 @@ Status interner_add(Task *task, Interner *interner, Bytes key, uint32_t *number)
 }
 
 uint32_t interner_find(const Interner *interner, Bytes key) {
-    if (!interner->slots)
+    if (!interner->slot_count)
         return find_among_few(interner, key);
     return probe(interner, key, hash_of(key))->position - 1;
 }

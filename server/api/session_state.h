@@ -11,8 +11,8 @@ Status session_reply(Call *call, const char *key);
 /* The same with the member "batch", after an append. */
 Status session_reply_batch(Call *call);
 
-/* The Sequel of such a call: makes the text that it will answer with. */
-void session_print_ahead(void *call);
+/* The Sequel of such a call, which is its context: makes the text that it will answer with. */
+void session_print_ahead(void *context);
 
 /* The members that most states lack or leave empty: `warnings`, `challenger`, and a walk's
  * `evaluated` and `trace`. */

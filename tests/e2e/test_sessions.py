@@ -5,6 +5,7 @@ import math
 import signal
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from pytest import approx
@@ -348,3 +349,29 @@ def test_concurrent_writers_each_see_their_own_write(daemon):
         list(pool.map(work, range(4)))
     expected = daemon.api.post(f"{whole}/evidence", [opinion(row) for row in range(20, 140)])
     assert daemon.api.get(path)["posterior"] == expected["posterior"]
+
+
+def test_rows_that_share_a_commit_keep_their_own_batches_and_receipts(daemon):
+    first, start = begin(daemon.api)
+    paths = [first, begin(daemon.api, None, dataset=start["dataset"])[0]]
+
+    def observe(client, number):
+        key = {"Idempotency-Key": str(number)}
+        return client.post(f"{paths[number % 2]}/observations", ROWS[number % len(ROWS)], key)
+
+    def work(worker):
+        client = daemon.client()
+        client.check = None
+        with closing(client.connection):
+            return {number: observe(client, number) for number in range(worker, 120, 12)}
+
+    with ThreadPoolExecutor(12) as pool:
+        states = {k: state for some in pool.map(work, range(12)) for k, state in some.items()}
+    arrived = sorted(states, key=lambda number: states[number]["batch"])
+    daemon.restart(signal.SIGKILL)
+    daemon.api.check = None
+    for place, number in enumerate(arrived, 1):
+        assert states[number]["rows"] >= start["rows"] + place
+        assert observe(daemon.api, number)["batch"] == states[number]["batch"]
+    stored = daemon.api.get(f"/v1/datasets/{start['dataset']}/rows").splitlines()
+    assert stored[1 + start["rows"] :] == [",".join(ROWS[n % len(ROWS)].values()) for n in arrived]
