@@ -72,6 +72,7 @@ programs = [
   'core/table/test_table.c',
   'core/table/test_values.c',
 
+  'server/test_budget.c',
   'server/test_json_text.c',
 ]
 foreach source : programs

@@ -63,6 +63,7 @@ static bool may_start_again(const Frame *frame) {
 Status frame_run(Frame *frame) {
     const Call call = frame->call;
     const Origin origin = frame->origin;
+    frame->account.patient = may_start_again(frame);
     for (frame->task.arena = &frame->work;;) {
         Status status = attempt(&frame->call);
         if (status == STATUS_OK || !frame->account.refused || !may_start_again(frame))

@@ -20,13 +20,36 @@ size_t budget_lent(Budget *budget) {
     return budget->lent;
 }
 
-/* The next three run under the budget's mutex. */
+/* The next five run under the budget's mutex. */
 static size_t debt_of(const Account *account) {
     return atomic_load(&account->meter.granted) - LIMIT_WORK_UNCOUNTED;
 }
 
+static void join_line(Account *account) {
+    if (!account->in_line)
+        LIST_INSERT_HEAD(&account->budget->line, account, place);
+    account->in_line = true;
+}
+
+static void leave_line(Account *account) {
+    if (account->in_line)
+        LIST_REMOVE(account, place);
+    account->in_line = false;
+}
+
+/* One that waits must fit beside all who came later, so it starts when the earlier ones have ended.
+ */
 static bool has_room(const Account *account, size_t debt) {
-    return account->budget->lent - debt_of(account) + debt <= account->budget->limit;
+    const Budget *budget = account->budget;
+    size_t later = 0;
+    bool is_earlier = false;
+    for (const Account *other = LIST_FIRST(&budget->line); other; other = LIST_NEXT(other, place)) {
+        if (is_earlier && other->awaited && other->awaited + later > budget->limit)
+            return false;
+        later += other == account ? debt : debt_of(other);
+        is_earlier |= other == account;
+    }
+    return budget->lent - debt_of(account) + debt <= budget->limit;
 }
 
 static void set_debt(Account *account, size_t debt) {
@@ -42,6 +65,8 @@ static bool extend(ArenaMeter *meter, size_t held) {
     SCOPED_LOCK(&account->budget->mutex);
     size_t debt = MAX(held - LIMIT_WORK_UNCOUNTED, debt_of(account));
     bool insists = !account->insists || account->insists(account->context);
+    if (account->patient)
+        join_line(account);
     if (!insists && !has_room(account, debt)) {
         account->refused = MAX(account->refused, debt);
         return false;
@@ -61,9 +86,10 @@ void account_open(Account *account, Budget *budget, bool (*insists)(const void *
 
 void account_close(Account *account) {
     arena_meter_swap(account->outer);
-    if (debt_of(account) == 0)
+    if (debt_of(account) == 0 && !account->in_line)
         return;
     SCOPED_LOCK(&account->budget->mutex);
+    leave_line(account);
     set_debt(account, 0);
 }
 
@@ -89,10 +115,14 @@ Status account_await_room(Task *task, Account *account) {
     account->meter.id = ++last_id; /* what the attempt left behind is no longer its own */
     account->meter.held = 0;
     SCOPED_LOCK(&budget->mutex);
-    for (set_debt(account, 0); !has_room(account, debt);) {
-        TRY(task_poll(task));
+    set_debt(account, 0);
+    leave_line(account);
+    join_line(account);
+    account->awaited = debt;
+    Status status = STATUS_OK;
+    while (debt && !has_room(account, debt) && (status = task_poll(task)) == STATUS_OK)
         condition_await(&budget->repaid, &budget->mutex, POLL_SECONDS);
-    }
-    set_debt(account, debt);
-    return STATUS_OK;
+    account->awaited = 0;
+    set_debt(account, status == STATUS_OK ? debt : 0);
+    return status;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sys/queue.h>
 
 #include "core/base/task.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     pthread_mutex_t mutex;
     pthread_cond_t repaid;
     size_t limit, lent;
+    LIST_HEAD(, Account) line; /* the patient that owe or wait, the latest first */
 } Budget;
 
 /* `memory_limit` as in a Task. */
@@ -19,7 +21,7 @@ void budget_init(Budget *budget, size_t memory_limit);
 size_t budget_lent(Budget *budget);
 
 /* It must not move while it is open. */
-typedef struct {
+typedef struct Account {
     ArenaMeter meter;
     ArenaMeter *outer;
     Budget *budget;
@@ -27,6 +29,14 @@ typedef struct {
     /* Whether the work can no longer be undone. It is then counted, but never refused. */
     bool (*insists)(const void *context);
     const void *context;
+    /* Set by its owner, if the work can wait and start again. It then leaves room for all who began
+     * to wait before it came, so a stream of small calls cannot keep a large one waiting. */
+    bool patient;
+
+    /* Under the budget's mutex. */
+    LIST_ENTRY(Account) place;
+    bool in_line;
+    size_t awaited;
 } Account;
 
 /* Accounts nest, on one thread. Memory that outlives one is no longer counted. Without `insists`,
