@@ -1,5 +1,5 @@
 /* Most of an order search's work goes into families that it gives up again. So the rough shape is
- * found cheaply first, by GES, on samples of the rows and among likely parents, and each stage
+ * found cheaply first, by GES, on a sample of the rows and among likely parents, and each stage
  * starts from the last. */
 #include "core/learn/auto.h"
 

@@ -186,6 +186,19 @@ static Status run_forget(Task *task, Run *run) {
     return status;
 }
 
+/* However sparse the start, it is reckoned as if each node had a parent. */
+static double run_allowance(const Run *run) {
+    double usual = fmax(LEAST_ALLOWANCE, (double)ALLOWANCE_PER_NODE * run->n), cost = 0, states = 0;
+    if (run->settings.growth == 0)
+        return usual;
+    for (Node node = 0; node < run->n; node++) {
+        cost += (double)run->best.family[node]->cost;
+        states += objective_view(run->objective)->variables[node].state_count;
+    }
+    cost = fmax(cost, fmax(LEAST_COST, 2 * states * states / run->n));
+    return fmin(usual, run->settings.growth * cost);
+}
+
 static Status run_start(Task *task, Run *run, const Graph *start) {
     Ordering ordering;
     TRY(run_ordering(task, run, CHAINS + 1, &ordering));
@@ -193,12 +206,7 @@ static Status run_start(Task *task, Run *run, const Graph *start) {
     if (!ordering_adopt(&ordering, run->best.family))
         return run_start(task, run, &run->objective->knowledge->required);
     run->best.score = ordering.score;
-    double cost = 0, allowance = fmax(LEAST_ALLOWANCE, (double)ALLOWANCE_PER_NODE * run->n);
-    for (Node node = 0; node < run->n; node++)
-        cost += (double)run->best.family[node]->cost;
-    if (run->settings.growth)
-        allowance = fmin(allowance, run->settings.growth * fmax(cost, LEAST_COST));
-    run->allowance = run->settings.stays ? 0 : (uint64_t)allowance;
+    run->allowance = run->settings.stays ? 0 : (uint64_t)run_allowance(run);
     return STATUS_OK;
 }
 
