@@ -20,24 +20,36 @@ static Status warn_left_out(Task *task, const char *name, Reason reason, Notes *
                      name, looks[reason]);
 }
 
-static Status warn_folded(Task *task, const Declaration *declared, const Census *census,
-                          const Meaning *meaning, Notes *notes) {
+/* Each form that is not its state's label, as "form" as "label". They are sorted, since the order
+ * of the spellings depends on the rows that once were there. */
+static Status list_folded(Task *task, const Declaration *declared, const Census *census,
+                          const Meaning *meaning, Names *readings) {
     Interner listed = {0};
-    Text list = {0};
-    for (size_t i = 0; i < census->count && listed.keys.count < MAX_LISTED; i++) {
+    LIST(const char *) items = {0};
+    for (size_t i = 0; i < census->count; i++) {
         if (meaning->states[i] == VIEW_MISSING)
             continue;
-        const char *label = meaning->variable.states[meaning->states[i]];
-        Bytes form;
-        uint32_t number;
+        Bytes form, label = bytes_of(meaning->variable.states[meaning->states[i]]);
         TRY(spelling_key(task, declaration_read(declared, census_spelling(census, i)), false,
                          &form));
-        if (strcmp(form.data, label) == 0 || interner_find(&listed, form) != INTERNER_ABSENT)
+        if (bytes_equal(form, label) || interner_find(&listed, form) != INTERNER_ABSENT)
             continue;
-        TRY(interner_add(task, &listed, form, &number));
-        TRY(text_printf(task, &list, "%s\"%.*s\" as \"%.*s\"", number ? ", " : "", SHOWN(form),
-                        SHOWN(bytes_of(label))));
+        Text reading = {0};
+        TRY(interner_add(task, &listed, form, &(uint32_t){0}));
+        TRY(text_printf(task, &reading, "\"%.*s\" as \"%.*s\"", SHOWN(form), SHOWN(label)));
+        PUSH(task, &items, reading.items);
     }
+    *readings = names_of(items.items, items.count);
+    return STATUS_OK;
+}
+
+static Status warn_folded(Task *task, const Declaration *declared, const Census *census,
+                          const Meaning *meaning, Notes *notes) {
+    Names readings;
+    Text list = {0};
+    TRY(list_folded(task, declared, census, meaning, &readings));
+    for (uint32_t i = 0; i < readings.count && i < MAX_LISTED; i++)
+        TRY(text_printf(task, &list, "%s%s", i ? ", " : "", readings.items[i]));
     return notes_add(task, notes,
                      "In the column \"%s\", spellings that differ only in letter case are one "
                      "state: it reads %s. With case=keep they stay apart.",

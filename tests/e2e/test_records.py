@@ -92,6 +92,13 @@ def test_corrections_leave_a_dataset_that_never_held_the_rows(daemon):
     assert everything(api) == before
 
 
+def test_a_warning_does_not_depend_on_rows_that_are_gone(daemon):
+    api = daemon.api
+    api.post("/v1/datasets?id=d&key=no", "no,A\n1,Yes\n2,YES\n3,Yes\n4,yes\n5,yes\n6,yes\n")
+    api.delete(f"{PATH}/rows/1")
+    assert '"YES" as "yes", "Yes" as "yes"' in api.get(PATH)["warnings"][0]
+
+
 def test_deleted_values_leave_the_file_and_its_log(daemon):
     api = daemon.api
     api.post("/v1/datasets?id=d&key=no", "no,A\nk0,first-secret\nk1,kept-value\n")
