@@ -5,7 +5,7 @@
 
 enum {
     STARTS_FORMULA = 1,
-    STARTS_OTHER_FORMAT = 2, /* a file would be taken for JSON, or for Markdown */
+    STARTS_OTHER_FORMAT = 2, /* it would be taken for JSON, or for Markdown or its rule */
     SPLITS = 4,              /* in a spreadsheet, whatever the file was written with */
 };
 
@@ -18,6 +18,7 @@ static bool has_trait(char byte, int trait) {
         ['['] = STARTS_OTHER_FORMAT,
         ['{'] = STARTS_OTHER_FORMAT,
         ['`'] = STARTS_OTHER_FORMAT,
+        [':'] = STARTS_OTHER_FORMAT,
         [','] = SPLITS,
         [';'] = SPLITS,
         ['|'] = SPLITS,
@@ -31,7 +32,7 @@ static bool has_trait(char byte, int trait) {
 
 /* Text of these alone is written as it is. */
 static bool is_harmless(char byte) {
-    return (byte >= '.' && byte <= ':') | (byte >= 'A' && byte <= 'Z') |
+    return (byte >= '.' && byte <= '9') | (byte >= 'A' && byte <= 'Z') |
            (byte >= 'a' && byte <= 'z');
 }
 

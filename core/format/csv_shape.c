@@ -10,7 +10,7 @@ enum {
 
 typedef struct {
     Bytes *fields; /* without their outer spaces */
-    size_t width, filled, line;
+    size_t width, filled, line, last_line;
     bool after_blank, stray_quote;
 } Record;
 
@@ -24,6 +24,7 @@ typedef struct {
 static Status read_record(Task *task, const CsvReader *reader, Record *record) {
     record->width = reader->fields.count;
     record->line = reader->line;
+    record->last_line = reader->last_line;
     ALLOC_RAW(task, record->fields, record->width);
     for (size_t i = 0; i < record->width; i++) {
         Bytes field = record->fields[i] = spelling_trim(reader->fields.items[i]);
@@ -34,9 +35,8 @@ static Status read_record(Task *task, const CsvReader *reader, Record *record) {
     return STATUS_OK;
 }
 
-static void score(Sample *sample) {
-    size_t most = 0, strays = 0;
-    for (size_t i = 0; i < sample->count; i++) {
+static void find_width(Sample *sample) {
+    for (size_t i = 0, most = 0; i < sample->count; i++) {
         size_t width = sample->records[i].width, alike = 0;
         for (size_t j = 0; j < sample->count; j++)
             alike += sample->records[j].width == width;
@@ -44,9 +44,21 @@ static void score(Sample *sample) {
             most = alike;
             sample->width = width;
         }
-        strays += sample->records[i].stray_quote;
     }
-    sample->score = sample->width > 1 ? SAMPLED + 2 * most - strays : 0;
+}
+
+/* It counts the lines that fit, since another separator may take those of a quoted note for rows.
+ */
+static void score(Sample *sample) {
+    size_t lines = 0, strays = 0;
+    find_width(sample);
+    for (const Record *record = sample->records; record < sample->records + sample->count;
+         record++) {
+        if (record->width == sample->width)
+            lines += 1 + (record->stray_quote ? 0 : record->last_line - record->line);
+        strays += record->stray_quote;
+    }
+    sample->score = sample->width > 1 ? SAMPLED + 2 * lines - strays : 0;
 }
 
 /* A fault ends the sample. The real reading will meet it again, if this separator is chosen. */

@@ -162,6 +162,11 @@ def test_a_doubtful_line_is_pointed_out(api, text, rows, words):
     assert [words in warning for warning in dataset["warnings"]] == [True] * bool(words)
 
 
+@pytest.mark.parametrize("text", ['no,note\n1,"a;b\nc;d\ne;f\ng;h"\n', 'A,B\n":::",\nx,y\n'])
+def test_quoted_text_is_not_taken_for_the_shape_of_the_file(api, text):
+    assert export(api, api.post("/v1/datasets", text)) == text
+
+
 def test_gzip(api):
     body = gzip.compress(CLEAN.encode())
     assert export(api, api.post("/v1/datasets", body, {"Content-Encoding": "gzip"})) == CLEAN
