@@ -144,12 +144,14 @@ static Pending *take_group(Writer *writer) {
 }
 
 static void *writer_main(void *argument) {
-    for (Pending *group; (group = take_group(argument));) {
-        commit_group(argument, group);
+    Writer *writer = argument;
+    for (Pending *group; (group = take_group(writer));) {
+        commit_group(writer, group);
         for (Pending *next; group; group = next) {
             next = group->next;
             sem_post(&group->done);
         }
+        db_pad_wal(writer->db);
     }
     return NULL;
 }
