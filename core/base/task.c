@@ -32,3 +32,8 @@ Status task_afford(Task *task, double bytes, const char *what) {
                     bytes / mebibyte, (double)task->memory_limit / mebibyte);
     return STATUS_OK;
 }
+
+size_t task_cache_bytes(const Task *task, size_t usual) {
+    size_t share = task->memory_limit / (task->frugal ? 32 : 4);
+    return task->memory_limit && share < usual ? share : usual;
+}

@@ -27,6 +27,7 @@ typedef struct {
     size_t memory_limit; /* for any one structure; 0: none */
     unsigned cpu_level;  /* a CpuLevel that kernels keep to; 0: the best there is */
     unsigned slot;       /* inside task_parallel: which of task_threads() this is */
+    bool frugal;         /* the work did not fit beside caches of their usual size */
     bool quiet;          /* a part of larger work, whose own progress says nothing */
 } Task;
 
@@ -69,6 +70,9 @@ void task_progress(Task *task, double share);
 
 /* Refuses, before any allocation, a structure (`what`) that would pass the memory limit. */
 Status task_afford(Task *task, double bytes, const char *what);
+
+/* How much a cache that only saves time may hold: `usual`, or less under a low memory limit. */
+size_t task_cache_bytes(const Task *task, size_t usual);
 
 /* Runs body(worker, context, index) for each index below `count`, on as many threads as are free.
  * A worker's arena is scratch, rewound after each index, so results go to memory that the caller

@@ -43,6 +43,7 @@ static Task worker_of(const Task *task, Arena *scratch, Error *error, unsigned s
                   .memory_limit = task->memory_limit,
                   .cpu_level = task->cpu_level,
                   .slot = slot,
+                  .frugal = task->frugal,
                   .quiet = true};
 }
 

@@ -174,8 +174,7 @@ static Status solution_move(Task *task, Solution *solution, Families *families, 
 
 /* Keeps a long search within bounds. It changes no result. */
 static Status run_forget(Task *task, Run *run) {
-    size_t bytes = families_bytes(run->families);
-    if (bytes < REMEMBERED_BYTES && (!task->memory_limit || bytes < task->memory_limit / 4))
+    if (families_bytes(run->families) < task_cache_bytes(task, REMEMBERED_BYTES))
         return STATUS_OK;
     Families *former = run->families;
     TRY(families_new(task, run->objective, former->choice, &run->families));

@@ -15,19 +15,14 @@ static Status require_complete(Task *task, const View *view) {
     return STATUS_OK;
 }
 
-static size_t cache_bytes(const Task *task, size_t usual) {
-    size_t share = task->memory_limit / 4;
-    return task->memory_limit && share < usual ? share : usual;
-}
-
 /* All but what scorer_additions needs. Nothing is held outside the task's arena yet. */
 static Status scorer_begin(Task *task, const View *view, ScoreSpec spec, Scorer **scorer) {
     TRY(require_complete(task, view));
     Scorer *made;
     ALLOC(task, made, 1);
     *made = (Scorer){.spec = spec, .view = view};
-    memo_init(&made->results, cache_bytes(task, RESULT_CACHE_BYTES));
-    memo_init(&made->extensions, cache_bytes(task, EXTENSION_CACHE_BYTES));
+    memo_init(&made->results, task_cache_bytes(task, RESULT_CACHE_BYTES));
+    memo_init(&made->extensions, task_cache_bytes(task, EXTENSION_CACHE_BYTES));
     *scorer = made;
     TRY(counter_new(task, view, &made->counter));
     return spec.rule->method->prepare ? spec.rule->method->prepare(task, made) : STATUS_OK;
@@ -48,8 +43,8 @@ Status scorer_narrow(Task *task, Scorer *whole, const NodeSet *nodes, size_t pee
     Scorer *made;
     ALLOC(task, made, 1);
     *made = (Scorer){.spec = whole->spec, .state = whole->state, .borrowed = true};
-    memo_init(&made->results, cache_bytes(task, RESULT_CACHE_BYTES) / peers);
-    memo_init(&made->extensions, cache_bytes(task, NARROW_EXTENSION_CACHE_BYTES) / peers);
+    memo_init(&made->results, task_cache_bytes(task, RESULT_CACHE_BYTES) / peers);
+    memo_init(&made->extensions, task_cache_bytes(task, NARROW_EXTENSION_CACHE_BYTES) / peers);
     TRY(counter_narrow(task, whole->counter, nodes, &made->counter));
     made->view = counter_view(made->counter);
     if (made->spec.rule->method->narrow)

@@ -26,7 +26,7 @@ Status set_terms_init(Task *task, SetTerms *terms, const Counter *counter, const
             term += cell_table_get(cells, states.counts[i]);
         *pair_term(terms, node, node) = score_to_double(term);
     }
-    memo_init(&terms->larger, MEMO_BYTES);
+    memo_init(&terms->larger, task_cache_bytes(task, MEMO_BYTES));
     return STATUS_OK;
 }
 

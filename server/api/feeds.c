@@ -123,6 +123,7 @@ static void refresh(void *context) {
     frame_open(&frame, feeds->api, feed->route, &(Request){"GET", feed->route->path});
     frame.task.control = &feeds->api->service->stopping;
     frame.call.id = feed->id.text;
+    account_insist(&frame.account); /* or a busy moment would end the streams */
     render(&frame.call, &message);
     frame_close(&frame);
     SCOPED_LOCK(&feeds->mutex);

@@ -55,28 +55,36 @@ static Status attempt(Call *call) {
     return STATUS_OK;
 }
 
-/* Quick threads must not wait, and a streamed body cannot be read twice. */
-static bool may_start_again(const Frame *frame) {
-    return frame->task.team && frame->call.route->body != BODY_STREAMED && !has_taken_effect(frame);
+/* Caches and threads take memory only to save time, so work does without them before it is
+ * refused. False if nothing is left to give up. */
+static bool economise(Frame *frame) {
+    Task *task = &frame->task;
+    if (!task->frugal)
+        task->frugal = true;
+    else if (task_threads(task) > 1)
+        task->team = frame->call.service->soloist;
+    else
+        return false;
+    return true;
 }
 
 Status frame_run(Frame *frame) {
     const Call call = frame->call;
     const Origin origin = frame->origin;
-    frame->account.patient = may_start_again(frame);
+    /* Quick threads must not wait, and a streamed body cannot be read twice. */
+    frame->account.patient = frame->task.team && call.route->body != BODY_STREAMED;
     for (frame->task.arena = &frame->work;;) {
         Status status = attempt(&frame->call);
-        if (status == STATUS_OK || !frame->account.refused || !may_start_again(frame))
+        if (status == STATUS_OK || !frame->account.refused || has_taken_effect(frame))
             return status;
+        if (!frame->account.patient)
+            return call.route->defers ? call_defer(&frame->call) : status;
         free_work(frame);
         json_scope_open(&frame->json);
         frame->call = call;
         frame->origin = origin;
-        /* Each thread has memory of its own, and a refusal must not depend on their number. */
-        if (account_never_fits(&frame->account) && task_threads(&frame->task) > 1) {
-            frame->task.team = call.service->soloist;
+        if (account_never_fits(&frame->account) && economise(frame))
             frame->account.refused = 0;
-        }
         TRY(account_await_room(&frame->task, &frame->account));
     }
 }

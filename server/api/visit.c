@@ -52,7 +52,7 @@ static bool is_upload(const Visit *visit) {
     return visit->lane == LANE_TRANSFER && visit->match.route->write;
 }
 
-static Status answer(Visit *visit, Frame *frame, Body *body) {
+static Status prepare_reply(Visit *visit, Frame *frame, Body *body) {
     Call *call = &frame->call;
     TRY(call_read_address(call, &visit->match));
     if (call->route->write || call_is_job(call))
@@ -62,7 +62,15 @@ static Status answer(Visit *visit, Frame *frame, Body *body) {
     else
         TRY(body_open(call, body));
     visit->body = call->bytes;
-    TRY(call_is_job(call) ? call_start_job(call) : frame_run(frame));
+    return call_is_job(call) ? call_start_job(call) : frame_run(frame);
+}
+
+static Status answer(Visit *visit, Frame *frame, Body *body) {
+    Call *call = &frame->call;
+    Status status = prepare_reply(visit, frame, body);
+    account_insist(&frame->account); /* sending takes a little memory, even for a refusal */
+    if (status != STATUS_OK)
+        return frame->account.refused ? account_explain(call->task, &frame->account) : status;
     if (call->route->events)
         return feeds_subscribe(visit->api->feeds, call, visit->began);
     if (is_upload(visit))
@@ -85,8 +93,6 @@ static void serve(Visit *visit) {
     frame.origin.actor = visit->actor;
     frame.call.exchange = exchange;
     Status status = answer(visit, &frame, &body);
-    if (status != STATUS_OK && frame.account.refused)
-        status = account_explain(&frame.task, &frame.account);
     if (frame.call.deferred) {
         submit(visit, LANE_SLOW);
     } else if (status != STATUS_OK && !frame.call.flushed) {

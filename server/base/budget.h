@@ -45,6 +45,11 @@ void account_open(Account *account, Budget *budget, bool (*insists)(const void *
                   const void *context);
 void account_close(Account *account);
 
+/* From now on it is never refused. */
+static inline void account_insist(Account *account) {
+    account->insists = NULL;
+}
+
 static inline bool account_never_fits(const Account *account) {
     return account->refused > account->budget->limit;
 }

@@ -1,6 +1,7 @@
 /* Who asks for a write, and the receipt by which a repeat of it is recognised and answered. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -16,6 +17,6 @@ typedef struct Origin {
     const char *key;   /* the Idempotency-Key, or NULL */
     uint8_t digest[32];
     Receipt receipt;
-    bool recorded;
-    bool erased; /* the reply must wait for store_await_erasure */
+    atomic_bool recorded; /* set by the writer, which Change.meanwhile runs beside */
+    bool erased;          /* the reply must wait for store_await_erasure */
 } Origin;

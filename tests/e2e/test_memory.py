@@ -1,6 +1,7 @@
 """What many large requests at once may cost."""
 
 import gzip
+import json
 import resource
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -113,3 +114,22 @@ def test_work_that_fits_on_one_thread_is_not_refused_on_many(start):
         api.post("/v1/datasets?id=d", table)
         edges.append(api.post("/v1/learn", learning)["edges"])
     assert edges[0] == edges[1]
+
+
+def test_caches_give_way_before_work_is_refused(start):
+    table, sets = random_network(120, 1).sample(2000, 1).csv(), []
+    for mebibytes in "32", "2000":
+        api = start("--memory", mebibytes, "--threads", "2").api
+        api.check = None
+        api.post("/v1/datasets?id=d", table)
+        sets.append(api.post("/v1/candidate-sets", {"dataset": "d"})["candidates"])
+    assert sets[0] == sets[1]
+
+
+def test_graph_tools_wait_for_memory_though_they_begin_as_quick_calls(start):
+    daemon = start("--memory", "32")
+    edges = [[f"a{i}", f"b{j}"] for i in range(150) for j in range(150)]
+    body = json.dumps({"graph": {"directed": edges}, "truth": {"directed": edges[1:]}})
+    with ThreadPoolExecutor(6) as pool:
+        replies = pool.map(lambda _: daemon.client().post("/v1/graphs/compare", body), range(6))
+        assert [each["shd"] for each in replies] == [1] * 6
