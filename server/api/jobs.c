@@ -21,7 +21,6 @@ static void run_detached(Task *task, void *exchange, JobResult *result) {
     frame_open(&frame, visit->api, visit->match.route, &visit->exchange->request);
     frame.task.team = task->team;
     frame.task.control = task->control;
-    frame.task.control->deadline = visit->deadline;
     frame.task.error = task->error;
     frame.origin.actor = visit->actor;
     frame.call.bytes = visit->body;
@@ -43,7 +42,9 @@ static Status write_job(Call *call) {
     Receipt *receipt = &call->origin->receipt;
     snprintf(receipt->id, sizeof receipt->id, "%s", id_random().text);
     call->id = receipt->id;
-    JobPlan plan = {call->route->path, run_detached, release_detached, call->exchange};
+    const Visit *visit = call->exchange->context;
+    JobPlan plan = {call->route->path, run_detached, release_detached, call->exchange,
+                    visit->deadline};
     return job_start(call->task, call->service, call->id, &plan, call->origin);
 }
 

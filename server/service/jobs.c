@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/base/clock.h"
 #include "server/base/log.h"
 #include "server/base/scoped.h"
 
@@ -75,10 +76,18 @@ static void job_run(Job *job) {
     job_free(job);
 }
 
-static Job *claim_oldest(Jobs *jobs) {
+static bool is_queued(const Job *job) {
+    return job->key && job->phase == JOB_QUEUED;
+}
+
+static bool is_overdue(const Job *job) {
+    return is_queued(job) && job->plan.deadline > 0 && clock_seconds() > job->plan.deadline;
+}
+
+static Job *claim_oldest(Jobs *jobs, bool (*is_wanted)(const Job *job)) {
     SCOPED_LOCK(&jobs->mutex);
     Job *job = jobs->unfinished;
-    while (job && !(job->key && job->phase == JOB_QUEUED))
+    while (job && !is_wanted(job))
         job = job->next;
     if (job)
         job->phase = JOB_RUNNING;
@@ -92,7 +101,7 @@ typedef struct {
 } Turn;
 
 static void take_turn(void *context) {
-    Job *job = claim_oldest(((Turn *)context)->jobs);
+    Job *job = claim_oldest(((Turn *)context)->jobs, is_queued);
     free(context);
     if (job)
         job_run(job);
@@ -134,7 +143,7 @@ Status job_start(Task *task, Service *service, const char *id, const JobPlan *pl
         plan->free(plan->context);
         return FAIL_NO_MEMORY(task);
     }
-    *job = (Job){.jobs = service->jobs, .plan = *plan};
+    *job = (Job){.jobs = service->jobs, .plan = *plan, .control.deadline = plan->deadline};
     snprintf(job->id.text, sizeof job->id.text, "%s", id);
     Turn *turn = malloc(sizeof *turn);
     Status status = turn ? enlist(task, service->jobs, job) : FAIL_NO_MEMORY(task);
@@ -160,6 +169,8 @@ static void observe(Jobs *jobs, const char *id, JobReport *report) {
 }
 
 Status job_report(Task *task, Service *service, const char *id, bool with_body, JobReport *report) {
+    for (Job *job; (job = claim_oldest(service->jobs, is_overdue));)
+        job_run(job); /* which fails at once */
     /* Memory first: a job leaves it only after its result is in the database. */
     observe(service->jobs, id, report);
     SCOPED_READ read = {0};
@@ -173,7 +184,7 @@ bool job_cancel(Service *service, const char *id) {
     Jobs *jobs = service->jobs;
     pthread_mutex_lock(&jobs->mutex);
     Job *job = *find(jobs, id);
-    bool found = job != NULL, waiting = job && job->key && job->phase == JOB_QUEUED;
+    bool found = job != NULL, waiting = job && is_queued(job);
     if (job)
         atomic_store(&job->control.stop, STATUS_CANCELLED);
     if (waiting)

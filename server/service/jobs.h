@@ -14,6 +14,7 @@ typedef struct {
     void (*run)(Task *task, void *context, JobResult *result);
     void (*free)(void *context);
     void *context;
+    double deadline; /* as in Control */
 } JobPlan;
 
 /* Takes the plan's context, also on failure. STATUS_BUSY if the queue is full. */
@@ -33,6 +34,7 @@ typedef struct {
     JobResult result; /* once it has ended */
 } JobReport;
 
+/* Any job that is still queued past its deadline ends first. */
 Status job_report(Task *task, Service *service, const char *id, bool with_body, JobReport *report);
 
 /* Stops a job and waits until it has ended. False if there was none to stop. */

@@ -89,6 +89,15 @@ def test_a_time_limit_ends_the_wait_in_the_queue(api):
     open_requests(0)
 
 
+def test_a_time_limit_ends_a_job_that_is_still_queued(start):
+    api = start("--threads", "2").api
+    api.post("/v1/datasets?id=d", random_network(30, 1).sample(1000, 1).csv())
+    ahead = [api.post("/v1/learn", ENDLESS, ASYNC)["id"] for _ in range(3)]
+    job = api.await_job(api.post("/v1/learn?time_limit=0.02", QUICK, ASYNC)["id"])
+    assert job["error"]["code"] == "time_limit"
+    assert api.get(f"/v1/jobs/{ahead[-1]}")["status"] == "queued"
+
+
 def test_a_time_limit_ends_the_work(api):
     api.refused(422, "time_limit", "POST", "/v1/learn?time_limit=0.05", ENDLESS)
     job = api.await_job(api.post("/v1/learn?time_limit=0.05", ENDLESS, ASYNC)["id"])
