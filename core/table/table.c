@@ -44,16 +44,22 @@ typedef struct {
     const Table *before; /* one with the same sheet and weights, or NULL */
 } Build;
 
-/* The keys are one more piece of work beside the columns, and their faults come first. */
-static Status build_piece(Task *task, void *context, size_t piece) {
-    const Build *build = context;
+static Status build_column(Task *task, const Build *build, uint32_t index) {
     Table *table = build->table;
-    if (piece == 0)
-        return keys_index(task, table, &table->sheet, 0, build->places, &table->keys);
-    uint32_t index = (uint32_t)piece - 1;
     if (build->before && table->columns[index].treatment.ruling.settled)
         return column_inherit(task, table, index, &build->before->columns[index]);
     return column_build(task, table, index, build->review, build->places);
+}
+
+/* The keys take longest, and their faults come first. Their column is built in the same piece,
+ * since that replaces the treatment by which they are read. */
+static Status build_piece(Task *task, void *context, size_t piece) {
+    const Build *build = context;
+    Table *table = build->table;
+    if (piece > 0)
+        return piece - 1 == table->key ? STATUS_OK : build_column(task, build, (uint32_t)piece - 1);
+    TRY(keys_index(task, table, &table->sheet, 0, build->places, &table->keys));
+    return table->key == COLUMN_NONE ? STATUS_OK : build_column(task, build, table->key);
 }
 
 static Status fill(Task *task, Build *build, const Treatment *treatments) {

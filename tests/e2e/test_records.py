@@ -186,6 +186,16 @@ def test_concurrent_appends_cannot_pass_the_limit_of_weight_together(daemon):
         client.connection.close()
 
 
+def test_keys_are_read_safely_while_other_columns_are_built(start):
+    """Under ThreadSanitizer. A key that starts like a missing word is compared with those."""
+    api = start("--threads", "4").api
+    text = "no,A,B,C,D,E,F,G\n" + "".join(f"N{i}{',x' * 7}\n" for i in range(33_000))
+    api.refused(422, "Line 33002: The key", "POST", "/v1/datasets?key=no", f"{text}NA{',x' * 7}\n")
+    api.post("/v1/datasets?id=d&key=no", text)
+    api.ok("PATCH", PATH, {"variables": [{"name": "no", "aliases": {"N32999": "last"}}]})
+    assert api.get(f"{PATH}/rows/last")["values"]["no"] == "N32999"
+
+
 def test_readers_see_whole_batches_while_others_write(daemon):
     daemon.api.post("/v1/datasets?id=d", "A,B\n" + "x,u\ny,v\n" * 60)
 
