@@ -128,8 +128,8 @@ def test_caches_give_way_before_work_is_refused(start):
 
 def test_graph_tools_wait_for_memory_though_they_begin_as_quick_calls(start):
     daemon = start("--memory", "32")
-    edges = [[f"a{i}", f"b{j}"] for i in range(150) for j in range(150)]
-    body = json.dumps({"graph": {"directed": edges}, "truth": {"directed": edges[1:]}})
+    edges = [[f"a{i}", f"b{j}"] for i in range(250) for j in range(250)]
+    body = json.dumps({"graph": {"directed": edges}, "between": [["a0"], ["a1"]]})
     with ThreadPoolExecutor(6) as pool:
-        replies = pool.map(lambda _: daemon.client().post("/v1/graphs/compare", body), range(6))
-        assert [each["shd"] for each in replies] == [1] * 6
+        replies = pool.map(lambda _: daemon.client().post("/v1/graphs/separation", body), range(6))
+        assert [each["separated"] for each in replies] == [True] * 6
