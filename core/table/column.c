@@ -256,8 +256,8 @@ Status column_correct(Task *task, Table *table, uint32_t index, uint32_t code, u
     bool weighs = code < column->weights.count && (column->weights.items[code] -= weight);
     bool stays = first < end && sheet_code(source, first) == code;
     if (code && !weighs && !stays && sheet_find(&table->sheet, source, code) == table->sheet.rows) {
+        table->erased_bytes += dictionary_get(&source->spellings, code).size + SPELLING_OVERHEAD;
         dictionary_erase(&source->spellings, code);
-        table->erased++;
     }
     return treatment_discovers(&column->treatment)
                ? reinterpret(task, table, index, &column->treatment.ruling, &(bool){0})

@@ -5,7 +5,7 @@
 #include "core/table/specials.h"
 
 enum {
-    ERASED_ALLOWANCE = 4096 /* spellings, and one more for each row */
+    ERASED_ALLOWANCE = 1 << 16 /* bytes, beside a quarter of the sheet's */
 };
 
 /* What happens to one row. Without a replacement it gets no weight. */
@@ -106,7 +106,8 @@ static Status check_columns(Task *task, const Table *table, Correction *correcti
 
 Status correction_plan(Task *task, const Table *table, Correction *correction) {
     correction->in_place = false;
-    if (table->sheet.rows == 1 || table->erased > ERASED_ALLOWANCE + table->sheet.rows)
+    if (table->sheet.rows == 1 ||
+        table->erased_bytes > ERASED_ALLOWANCE + sheet_bytes(&table->sheet) / 4)
         return STATUS_OK;
     ALLOC(task, correction->slacks, table->sheet.columns.count);
     Status status = check_columns(task, table, correction);

@@ -6,7 +6,6 @@
 #include "core/table/owned.h"
 
 enum {
-    SPELLING_OVERHEAD = 16, /* bytes */
     SPARSE = 4, /* spellings for each row that is copied: too many for a table of their new codes */
 };
 

@@ -8,6 +8,7 @@
 enum {
     SHEET_MAX_COLUMNS = 16384,
     SHEET_MAX_ROWS = 1000000000,
+    SPELLING_OVERHEAD = 16, /* bytes, roughly */
 };
 
 typedef struct {

@@ -101,7 +101,8 @@ Status table_new(Task *task, Sheet *sheet, const Treatment *treatments, Review r
 Status table_treat(Task *task, const Table *old, const Treatment *treatments, Table **table) {
     Build build = {malloc(sizeof **table), {.unsettled = true}, NULL, old};
     NEED(task, *table = build.table);
-    *build.table = (Table){.sheet = old->sheet, .borrows_sheet = true, .erased = old->erased};
+    *build.table =
+        (Table){.sheet = old->sheet, .borrows_sheet = true, .erased_bytes = old->erased_bytes};
     for (size_t i = 0; i < old->sheet.columns.count; i++)
         if (!treatments[i].ruling.settled &&
             (i == old->weight || treatments[i].declared.role == ROLE_WEIGHT))

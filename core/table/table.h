@@ -41,7 +41,7 @@ typedef struct {
     Specials specials;
     CodeIndex keys;
     bool borrows_sheet;
-    size_t erased; /* spellings that corrections have left unused */
+    size_t erased_bytes; /* of the spellings that corrections have left unused */
 } Table;
 
 /* Which rulings are made anew. */

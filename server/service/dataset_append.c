@@ -78,7 +78,7 @@ static Status adopt_columns(Task *task, Dataset *dataset, Delivery *delivery, Or
     TRY(list_all_states(task, shared->table, admission));
     TRY(dataset_save(task, dataset, &save, origin));
     dataset_swap_table(dataset, &shared, save.version, tail);
-    dataset_tell_growth(dataset);
+    dataset_tell_change(dataset);
     return STATUS_OK;
 }
 
@@ -96,11 +96,6 @@ void dataset_absorb(Dataset *dataset, const Sheet *rows, const RevisionList *rev
     dataset->stamp = (DatasetStamp){number, reshaped ? number : dataset->stamp.epoch,
                                     dataset->stamp.rows + rows->rows, table->specials.total};
     tail_add(&dataset->tail, &(Chunk){batches_at_row(&rows->batches, 0).number, 0, rows->rows});
-}
-
-void dataset_tell_growth(Dataset *dataset) {
-    dataset_report_bytes(dataset);
-    service_announce(dataset->service, &dataset_kind, dataset->id.text);
 }
 
 static Status append_alone(Task *task, Dataset *dataset, Upload *upload, Origin *origin,
@@ -121,7 +116,7 @@ static Status append_alone(Task *task, Dataset *dataset, Upload *upload, Origin 
     origin->receipt.number = (int64_t)dataset->next_batch++;
     TRY(dataset_save(task, dataset, &save, origin));
     dataset_absorb(dataset, &upload->sheet, &admission->revisions);
-    dataset_tell_growth(dataset);
+    dataset_tell_change(dataset);
     return STATUS_OK;
 }
 

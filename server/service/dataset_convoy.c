@@ -168,7 +168,7 @@ static void lead(Convoy *convoy, Hold *gate, const Sequel *sequel) {
     arrive(convoy, travel(leader->task, convoy));
     hold_end(gate);
     if (leader->status == STATUS_OK) {
-        dataset_tell_growth(convoy->dataset);
+        dataset_tell_change(convoy->dataset);
         wake_followers(leader, sequel->subject);
         if (leader->next)
             sequel->run(sequel->context);

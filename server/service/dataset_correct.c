@@ -110,7 +110,10 @@ static Status correct_in_place(Task *task, Dataset *dataset, const Correction *c
     return STATUS_OK;
 }
 
-static Status correct(Task *task, Dataset *dataset, Splice splice, Origin *origin) {
+/* A dataset that has reached the limit on its size must still let its rows go. */
+static Status correct(Task *caller, Dataset *dataset, Splice splice, Origin *origin) {
+    Task unlimited = *caller, *task = &unlimited;
+    task->memory_limit = 0;
     Correction correction = {splice.first, splice.replacement};
     Save save = {dataset->next_batch, .erases = true};
     TRY(rewrite_chunks(task, dataset, splice, &save.chunks));
@@ -118,7 +121,7 @@ static Status correct(Task *task, Dataset *dataset, Splice splice, Origin *origi
         TRY(correction_plan(task, dataset->shared->table, &correction));
     TRY(correction.in_place ? correct_in_place(task, dataset, &correction, &save, origin)
                             : correct_anew(task, dataset, splice, &save, origin));
-    service_announce(dataset->service, &dataset_kind, dataset->id.text);
+    dataset_tell_change(dataset);
     return STATUS_OK;
 }
 
@@ -141,6 +144,17 @@ static Status keep_key(Task *task, const Table *table, size_t row, Sheet *replac
     return STATUS_OK;
 }
 
+/* A row that is no longer than the old, always fits. */
+static Status afford_replacement(Task *task, const Sheet *sheet, size_t row,
+                                 const Sheet *replacement) {
+    size_t old = 0, new = 0;
+    for (size_t i = 0; i < sheet->columns.count; i++) {
+        old += sheet_cell(&sheet->columns.items[i], row).size;
+        new += sheet_cell(&replacement->columns.items[i], 0).size;
+    }
+    return new > old ? sheet_afford(task, sheet->rows, sheet_bytes(sheet) + new - old) : STATUS_OK;
+}
+
 static Status prepare_replacement(Task *task, const Table *table, size_t row, Delivery *delivery) {
     Upload *upload = &delivery->upload;
     if (upload->sheet.rows != 1)
@@ -149,6 +163,7 @@ static Status prepare_replacement(Task *task, const Table *table, size_t row, De
     TRY(table_align(task, table, upload));
     TRY(notation_apply(task, upload, table, delivery->numerals, &(bool){0}));
     TRY(keep_key(task, table, row, &upload->sheet));
+    TRY(afford_replacement(task, &table->sheet, row, &upload->sheet));
     Batch batch = batches_at_row(&table->sheet.batches, row);
     batch.rows = 1;
     return batches_add(task, &upload->sheet.batches, batch);

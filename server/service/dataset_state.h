@@ -92,11 +92,8 @@ Status save_add_columns(Task *task, Save *save, const Table *table);
  * A dataset with no key is created, and goes to the cache: the caller must then leave it alone. */
 Status dataset_save(Task *task, Dataset *dataset, const Save *save, Origin *origin);
 
-/* Tells the cache how much an acquired dataset has grown. */
-void dataset_report_bytes(Dataset *dataset);
-
-/* Reports its bytes, and announces the new rows. */
-void dataset_tell_growth(Dataset *dataset);
+/* Tells the cache the size of an acquired dataset, and announces its change. */
+void dataset_tell_change(Dataset *dataset);
 
 /* Makes the rows one batch, brought now by this origin. */
 Status rows_sign(Task *task, Sheet *rows, uint64_t number, const Origin *origin);

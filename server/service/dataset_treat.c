@@ -43,6 +43,6 @@ Status dataset_treat(Task *task, Dataset *dataset, TreatmentEditor *edit, void *
     TRY(save_add_columns(task, &save, table));
     TRY(dataset_save(task, dataset, &save, origin));
     adopt(dataset, &table, save.version);
-    service_announce(dataset->service, &dataset_kind, dataset->id.text);
+    dataset_tell_change(dataset);
     return STATUS_OK;
 }

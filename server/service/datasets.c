@@ -156,10 +156,12 @@ void dataset_release(Dataset *dataset) {
         lease_end(&(Lease){dataset, dataset->entry});
 }
 
-void dataset_report_bytes(Dataset *dataset) {
+void dataset_tell_change(Dataset *dataset) {
     SCOPED_HOLD memory = {&dataset->memory};
     pthread_rwlock_rdlock(memory.lock);
     lease_report_bytes(&(Lease){dataset, dataset->entry}, dataset_bytes(dataset));
+    hold_end(&memory);
+    service_announce(dataset->service, &dataset_kind, dataset->id.text);
 }
 
 void hold_end(Hold *hold) {

@@ -1,5 +1,6 @@
 """Appending, correcting and erasing rows, and what is left after a restart."""
 
+import itertools
 import random
 import select
 import signal
@@ -115,6 +116,28 @@ def test_deleted_values_leave_the_file_and_its_log(daemon):
         api.ok(*call)
         assert secret not in on_disk(daemon)
     assert b"secret" not in on_disk(daemon) + daemon.log.read_bytes()
+
+
+def test_a_full_dataset_takes_no_longer_rows_and_lets_any_go(start):
+    api = start("--memory", "1").api
+    api.post("/v1/datasets?id=d&key=no", "no,A\nfirst,x\n")
+    for turn in itertools.count():
+        text = "no,A\n" + "".join(f"{turn}-{i},x\n" for i in range(4000))
+        if (reply := api.send("POST", f"{PATH}/rows", text)).status != 200:
+            break
+    assert "memory limit" in reply.body["detail"]
+    api.refused(422, "memory limit", "PUT", f"{PATH}/rows/first", {"A": "y" * 200_000})
+    api.ok("PUT", f"{PATH}/rows/first", {"A": "y"})
+    api.delete(f"{PATH}/batches/2")
+    assert api.post(f"{PATH}/rows", text)["rows"] == 1 + 4000 * turn
+
+
+def test_replaced_values_do_not_pile_up_in_memory(start):
+    api = start("--memory", "1").api
+    api.post("/v1/datasets?id=d&key=no&ignore=A", "no,A\n1,x\n2,x\n")
+    for turn in range(40):
+        api.ok("PUT", f"{PATH}/rows/1", {"A": f"{turn:02}" * 25_000})
+    assert api.post(f"{PATH}/rows", {"no": 3})["rows"] == 3
 
 
 def test_an_erasure_waits_for_a_long_read_and_other_writes_do_not(daemon):
