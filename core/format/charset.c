@@ -69,23 +69,36 @@ static Status read_converted(Task *task, void *context, Bytes *piece) {
     }
 }
 
+static bool is_utf8(const char *charset) {
+    return strcasecmp(charset, "utf-8") == 0 || strcasecmp(charset, "utf8") == 0;
+}
+
+/* NULL for an unknown name. To iconv an empty one is the locale's, and a slash starts options. */
+static iconv_t converter_open(const char *charset) {
+    iconv_t converter = *charset && !strchr(charset, '/') ? iconv_open("UTF-8", charset) : NULL;
+    return (intptr_t)converter == -1 ? NULL : converter;
+}
+
+bool charset_is_known(const char *charset) {
+    if (is_utf8(charset))
+        return true;
+    SCOPED_TRANSCODER trial = {.converter = converter_open(charset)};
+    return trial.converter != NULL;
+}
+
 Status transcoder_open(Task *task, Transcoder *transcoder, const char *charset, bool inherited,
                        Source source, Source *text) {
     *transcoder = (Transcoder){source, charset, .line = 1, .refuses_utf8 = inherited};
     *text = source;
-    if (strcasecmp(charset, "utf-8") == 0 || strcasecmp(charset, "utf8") == 0)
+    if (is_utf8(charset))
         return STATUS_OK;
     TRY(text_append(task, &transcoder->input, bytes_of("")));
     ALLOC_RAW(task, transcoder->output, OUTPUT_SIZE);
-    /* To iconv an empty name is the locale's encoding, and a slash starts options. */
-    bool plain = *charset && !strchr(charset, '/');
-    iconv_t converter = plain ? iconv_open("UTF-8", charset) : NULL;
-    if (!plain || (intptr_t)converter == -1)
+    if (!(transcoder->converter = converter_open(charset)))
         return FAIL(task, INVALID,
                     "?charset=%s is not a known encoding. Excel's files need windows-1252, "
                     "macintosh or utf-16, and `iconv -l` lists the rest.",
                     charset);
-    transcoder->converter = converter;
     *text = (Source){read_converted, transcoder};
     return STATUS_OK;
 }

@@ -16,6 +16,8 @@ typedef struct {
     bool refuses_utf8;
 } Transcoder;
 
+bool charset_is_known(const char *charset);
+
 /* INVALID for a name that iconv does not know. Reading `*text` fails with the line of the first
  * bytes that are not in the encoding. Where the name is only `inherited` from an earlier file, it
  * also fails on text that is plainly UTF-8, which would otherwise be garbled without a word. */

@@ -89,7 +89,10 @@ Status delivery_read(Call *call, Dialect inherited, json_t **variables, Delivery
     SCOPED_TRANSCODER transcoder = {0};
     Window raw, window;
     TRY(read_options(call, &options));
-    TRY(request_charset(call->task, call->request, &inherited.charset));
+    const char *label = NULL; /* tools write such things as "binary" there */
+    TRY(request_charset(call->task, call->request, &label));
+    if (label && charset_is_known(label))
+        inherited.charset = label;
     TRY(open_text(call, inherited.charset, &transcoder, &raw, &window));
     TRY(foreign_file_refuse(call->task, window_rest(&window)));
     if (is_json(call, &window)) {

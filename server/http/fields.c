@@ -79,8 +79,7 @@ double request_accepts(const Request *request, const char *type) {
         closest = close;
         Bytes given = find_parameter(item, "q");
         double weight = given.size ? strtod(given.data, NULL) : 1;
-        /* A weight has three decimals, and a head is under a million bytes. */
-        want = weight > 0 ? weight + 1e-4 * close + 1e-10 * (double)rest.size : 0;
+        want = weight > 0 ? weight + 1e-4 * close : 0; /* a weight has three decimals */
     }
     return want;
 }

@@ -13,5 +13,5 @@ bool request_type_holds(const Request *request, const char *word);
 Status request_charset(Task *task, const Request *request, const char **charset);
 
 /* How much Accept wants a type, whose parameters do not count; 0 is not at all. Of two types with
- * one weight, the one that it names more exactly, or else sooner, is wanted more. */
+ * one weight, the one that it names more exactly is wanted more. */
 double request_accepts(const Request *request, const char *type);

@@ -103,6 +103,7 @@ def test_a_preference_is_found_by_its_grammar(api, status, prefer):
     ("chosen", "accept"),
     [
         ("application/json", "application/json, text/plain, */*"),
+        ("application/json", "text/plain, application/json, application/*+json, */*"),
         ("application/json", "application/xml"),
         ("text/csv", "*/*, TEXT/CSV"),
         ("text/csv", "application/json;Q=0.5, text/csv;q=0.501"),
@@ -113,6 +114,13 @@ def test_a_preference_is_found_by_its_grammar(api, status, prefer):
 def test_accept_goes_by_weight_and_the_closest_range(api, chosen, accept):
     reply = api.ok("POST", "/v1/graphs/convert", GRAPH, {"Accept": accept})
     assert reply.headers.get_content_type() == chosen
+
+
+@pytest.mark.parametrize("label", ["binary", "utf-8-sig"])
+def test_a_charset_label_that_names_no_encoding_is_ignored(api, label):
+    headers = {"Content-Type": f"text/csv; charset={label}"}
+    assert api.post("/v1/datasets", "A\né\n", headers)["variables"][0]["states"] == ["é"]
+    api.refused(422, "UTF-8", "POST", "/v1/datasets", "A\né\n".encode("latin-1"), headers)
 
 
 def test_content_type_gives_a_charset_and_its_other_parameters_do_not_count(api):
