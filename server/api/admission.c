@@ -10,7 +10,7 @@ static Status add_standard_headers(Task *task, Visit *visit) {
 
 static Status authorise(Task *task, Visit *visit) {
     const Token *token;
-    TRY(access_check_token(task, visit->api->access, &visit->exchange->request, &token));
+    TRY(access_check_token(task, visit->api->access, visit->exchange, &token));
     if (!token)
         return STATUS_OK;
     TRY(string_copy(task, bytes_of(token->name), &visit->actor));

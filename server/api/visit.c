@@ -30,8 +30,6 @@ static void record(const Visit *visit, unsigned http_status, Status status) {
 
 static Status send_problem(Task *task, Exchange *exchange, const Problem *problem) {
     TRY(exchange_add_header(task, exchange, "Content-Type", PROBLEM_TYPE));
-    if (problem->http_status == 401)
-        TRY(exchange_add_header(task, exchange, "WWW-Authenticate", "Bearer realm=\"pogd\""));
     if (problem->http_status == 429 || problem->http_status == 503)
         TRY(exchange_add_header(task, exchange, "Retry-After", "1"));
     return exchange_send(task, exchange, problem->http_status,

@@ -4,6 +4,8 @@
 #include <sodium.h>
 #include <strings.h>
 
+#define CHALLENGE "Bearer realm=\"pogd\""
+
 static void digest_token(const char *secret, uint8_t digest[32]) {
     crypto_generichash(digest, 32, (const uint8_t *)secret, strlen(secret), NULL, 0);
 }
@@ -93,21 +95,27 @@ Status access_check_site(Task *task, const Access *access, Exchange *exchange) {
                                "Location, Preference-Applied, Retry-After, X-Request-Id");
 }
 
-Status access_check_token(Task *task, const Access *access, const Request *request,
+Status access_check_token(Task *task, const Access *access, Exchange *exchange,
                           const Token **token) {
     *token = NULL;
     if (!access->tokens.list.count)
         return STATUS_OK;
-    const char *header = request_header(request, "Authorization");
-    if (!header || strncasecmp(header, "Bearer ", strlen("Bearer ")) != 0)
+    const char *header = request_header(&exchange->request, "Authorization");
+    if (!header || strncasecmp(header, "Bearer ", strlen("Bearer ")) != 0) {
+        TRY(exchange_add_header(task, exchange, "WWW-Authenticate", CHALLENGE));
         return FAIL(task, UNAUTHORIZED, "Send a token, as \"Authorization: Bearer TOKEN\".");
+    }
     header += strlen("Bearer");
     uint8_t digest[32];
     digest_token(header + strspn(header, " "), digest);
     for (size_t i = 0; i < access->tokens.list.count; i++)
         if (sodium_memcmp(digest, access->tokens.list.items[i].digest, sizeof digest) == 0)
             *token = &access->tokens.list.items[i];
-    return *token ? STATUS_OK : FAIL(task, UNAUTHORIZED, "The token is not one of this server's.");
+    if (*token)
+        return STATUS_OK;
+    TRY(exchange_add_header(task, exchange, "WWW-Authenticate",
+                            CHALLENGE ", error=\"invalid_token\""));
+    return FAIL(task, UNAUTHORIZED, "The token is not one of this server's.");
 }
 
 Status access_allow_preflight(Task *task, Exchange *exchange) {

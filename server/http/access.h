@@ -29,7 +29,7 @@ typedef struct {
 Status access_check_site(Task *task, const Access *access, Exchange *exchange);
 
 /* Finds the request's token. `*token` is NULL where none is needed. */
-Status access_check_token(Task *task, const Access *access, const Request *request,
+Status access_check_token(Task *task, const Access *access, Exchange *exchange,
                           const Token **token);
 
 /* Adds the headers that answer a browser's preflight request. */

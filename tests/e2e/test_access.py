@@ -78,6 +78,8 @@ def test_only_health_is_open(guarded):
         api.refused(401, "Bearer", "GET", path)
         api.refused(401, "token", "GET", path, headers=bearer("sesam"))
     assert api.send("GET", "/metrics").headers["WWW-Authenticate"] == 'Bearer realm="pogd"'
+    challenge = api.send("GET", "/metrics", None, bearer("sesam")).headers["WWW-Authenticate"]
+    assert challenge == 'Bearer realm="pogd", error="invalid_token"'
     assert api.get("/v1/datasets", bearer("sesame") | {"Host": "pogd.example"})["items"] == []
 
 
