@@ -131,13 +131,14 @@ static Status check_origins(Task *task, const char *origins) {
     return STATUS_OK;
 }
 
-/* 0 if there is none. libuv knows the limit of a cgroup v2 container only from 1.45. */
+/* 0 if there is none. libuv knows cgroup v2 only from 1.45, and then nested groups too. */
 static uint64_t container_bytes(void) {
     char limit[32] = "";
-    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
+    uint64_t bytes = uv_get_constrained_memory();
+    FILE *file = bytes ? NULL : fopen("/sys/fs/cgroup/memory.max", "re");
     if (!file)
-        return uv_get_constrained_memory();
-    uint64_t bytes = fgets(limit, sizeof limit, file) ? strtoull(limit, NULL, 10) : 0;
+        return bytes;
+    bytes = fgets(limit, sizeof limit, file) ? strtoull(limit, NULL, 10) : 0;
     fclose(file);
     return bytes;
 }
