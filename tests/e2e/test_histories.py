@@ -63,8 +63,10 @@ class History:
         self.events.append(rows)
 
     def pick(self):
+        """Often a row with a blank, whose weight shows in the report."""
         batch = self.draw.choice([rows for rows in self.batches.values() if rows])
-        return batch, self.draw.randrange(len(batch))
+        odds = [9 if {"", "NA"} & {*row.values()} else 1 for row in batch]
+        return batch, self.draw.choices(range(len(batch)), odds)[0]
 
     def replace(self):
         batch, at = self.pick()
@@ -121,7 +123,8 @@ def bdeu_term(cases, sizes, variables):
     return sum(math.lgamma(prior + count) - math.lgamma(prior) for count in counts.values())
 
 
-def check_counts(api, rows, dataset):
+def check_counts(api, rows):
+    dataset = api.get(PATH)
     report = {variable["name"]: variable for variable in dataset["variables"]}
     cases = count_cases(rows, report)
     assert (dataset["rows"], dataset["total_weight"]) == (len(rows), cases.total())
@@ -144,10 +147,9 @@ def check(daemon, history):
     listed = api.get(f"{PATH}/batches?limit=1000")["items"]
     sizes = {number: len(batch) for number, batch in history.batches.items() if batch}
     assert {batch["batch"]: batch["rows"] for batch in listed} == sizes
-    dataset = api.get(PATH)
-    check_counts(api, rows, dataset)
+    check_counts(api, rows)
     clean = history.replay()
-    assert dataset["variables"] == clean["variables"]
+    assert api.get(PATH)["variables"] == clean["variables"]
     graph = {"graph": {"directed": RIVALS[2]}}
     scores = [api.post("/v1/graphs/score", graph | {"dataset": id}) for id in ("d", clean["id"])]
     assert scores[0]["score"] == scores[1]["score"]
@@ -173,11 +175,12 @@ def test_a_history_leaves_what_its_remaining_rows_would(daemon, seed):
         candidates = [{"nodes": VARIABLES, "directed": graph} for graph in graphs]
         api.post(f"/v1/candidate-sets?id={id}", {"candidates": candidates})
         api.post(f"/v1/sessions?id={id}", {"candidate_set": id, "dataset": "d"})
-    steps = [history.append, history.replace, history.delete] * 3 + [history.withdraw, history.patch]
+    steps = [history.append, history.replace, history.delete] * 3
+    steps += [history.withdraw, history.patch]
     for turn in range(4):
         for step in history.draw.choices(steps, k=15):
             step()
-            api.get("/v1/sessions/pair")
+            check_counts(api, history.rows())
         check_erasure(daemon, history)
         if turn % 2:
             daemon.restart(signal.SIGKILL)
