@@ -252,16 +252,23 @@ Status view_merge_repeats(Task *task, const View *view, View *merged) {
     return view->total ? merge_rows(task, view->rows / MERGED_FROM_COPIES, merged) : STATUS_OK;
 }
 
-Status view_thin(Task *task, const View *distinct, uint64_t rows, View *thin) {
-    uint64_t *counts, total = 0;
-    ALLOC_RAW(task, counts, distinct->rows);
+Status view_lighten(Task *task, const View *distinct, uint64_t total, View *light) {
+    uint64_t *weights, sum = 0;
+    ALLOC_RAW(task, weights, distinct->rows);
     Random random = random_new(0, 0);
     for (size_t row = 0; row < distinct->rows; row++) {
-        __uint128_t share = (__uint128_t)distinct->weights[row] * rows;
+        __uint128_t share = (__uint128_t)distinct->weights[row] * total;
         share += random_below(&random, distinct->total);
-        total += counts[row] = (uint64_t)(share / distinct->total);
+        sum += weights[row] = (uint64_t)(share / distinct->total);
     }
+    *light = (View){distinct->names, distinct->variables, distinct->rows, weights, sum};
+    return STATUS_OK;
+}
+
+Status view_thin(Task *task, const View *distinct, uint64_t rows, View *thin) {
+    View light;
     const uint32_t *repeated;
-    TRY(rows_repeat(task, counts, distinct->rows, total, &repeated));
-    return view_pick_rows(task, distinct, repeated, NULL, total, thin);
+    TRY(view_lighten(task, distinct, rows, &light));
+    TRY(rows_repeat(task, light.weights, light.rows, light.total, &repeated));
+    return view_pick_rows(task, distinct, repeated, NULL, light.total, thin);
 }

@@ -24,6 +24,9 @@ Status view_distinct(Task *task, const View *view, View *distinct);
 /* The distinct rows where they are few enough to be quicker to count, else the view as it is. */
 Status view_merge_repeats(Task *task, const View *view, View *merged);
 
-/* A sample of about `rows` rows, without weights, from the result of view_distinct, whose total is
- * at least that. Each row's share is rounded up or down at random. O(distinct rows + its cells). */
+/* The result of view_distinct with lower weights, which add up to about `total`. Each row's share
+ * is rounded up or down at random, perhaps to 0. O(distinct rows). */
+Status view_lighten(Task *task, const View *distinct, uint64_t total, View *light);
+
+/* The same sample as rows without weights. O(distinct rows + its cells). */
 Status view_thin(Task *task, const View *distinct, uint64_t rows, View *thin);

@@ -20,6 +20,8 @@ enum {
     EARLY_ONE_IN = 3,
     MOST_TABLE_CELLS = 1 << 18,
     SETTLED_NATS = 10,
+    PAIR_BYTES = 48, /* what PC or hill climbing holds for each pair, with room for the rest */
+    ROUNDS_FOR_NO_START = 2,
 };
 
 static const double START_ALPHA = 0.01, START_EFFORT = 0.1, CAREFUL_EFFORT = 0.01;
@@ -31,6 +33,7 @@ typedef struct {
     const Counter *present; /* of the rows as they came */
     double most_missing;    /* the largest share of the rows that a column lacks */
     unsigned least_rounds;
+    bool frugal; /* no table of all pairs fits in memory */
     Knowledge knowledge;
     Random random;
     Graph dag;
@@ -128,7 +131,10 @@ static Status plan_rounds(Task *task, Completion *completion) {
     }
     completion->most_missing = most_missing;
     double odds = most_missing / (1 - most_missing);
-    completion->least_rounds = (unsigned)fmin(MOST_ROUNDS, ceil(odds * ROUNDS_AT_A_HALF));
+    double rounds = ceil(odds * ROUNDS_AT_A_HALF), n = completion->distinct.names.count;
+    completion->frugal = task->memory_limit && n * n * PAIR_BYTES > (double)task->memory_limit;
+    rounds += completion->frugal ? ROUNDS_FOR_NO_START : 0;
+    completion->least_rounds = (unsigned)fmin(MOST_ROUNDS, rounds);
     return STATUS_OK;
 }
 
@@ -144,7 +150,8 @@ static Status completion_init(Completion *completion, View *rows) {
     return plan_rounds(task, completion);
 }
 
-/* A long table is sampled, so that about START_ROWS rows hold any three of its columns. */
+/* A long table is sampled, so that about START_ROWS rows hold any three of its columns. Where
+ * PC would not fit in memory, the first network has no edges. */
 static Status fit_first(Completion *completion) {
     SCOPED_ARENA arena = {0};
     Task task = task_using(&completion->task, &arena);
@@ -155,7 +162,8 @@ static Status fit_first(Completion *completion) {
     LearnProblem problem = {&rows, &completion->knowledge, .test = TEST_G2, .alpha = START_ALPHA,
                             .effort = START_EFFORT};
     LearnResult result = {0};
-    TRY(learn_pc(&task, &problem, &result));
+    Status status = completion->frugal ? STATUS_LIMIT : learn_pc(&task, &problem, &result);
+    TRY(status == STATUS_LIMIT ? graph_init(&task, &result.dag, rows.names) : status);
     return refit(completion, completion->present, &result.dag);
 }
 
@@ -213,7 +221,7 @@ static Status run_round(Completion *completion, const View *completed, unsigned 
     TRY(counter_new(&task, completed, &filled));
     TRY(check_settled(&task, &completion->network, filled, &settled));
     bool early = number * EARLY_ONE_IN <= completion->least_rounds;
-    bool careful = !early && completion->least_rounds > 1;
+    bool careful = completion->frugal || (!early && completion->least_rounds > 1);
     LearnProblem problem = {completed,
                             &completion->knowledge,
                             {careful ? &score_adaptive : &score_qnml},
@@ -230,6 +238,7 @@ static Status run_round(Completion *completion, const View *completed, unsigned 
 static Status run_rounds(Task *task, Completion *completion, View rows, View *completed) {
     TRY(completion_init(completion, &rows));
     TRY(fit_first(completion));
+    TRY(view_make_fillable(&completion->task, &completion->distinct));
     Outcome outcome = ROUND_MOVED;
     ArenaMark mark = arena_mark(task->arena);
     for (unsigned number = 1; outcome != ROUND_IDLE; number++) {

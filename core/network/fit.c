@@ -6,8 +6,10 @@
 #include "core/network/expectation.h"
 #include "core/network/observations.h"
 
-/* EM ends when a step gains less, in nats. Such a step is 0.005 standard errors long. */
-static const double SMALLEST_GAIN = 1e-5;
+/* EM ends when a step gains less, in nats. Such a step is 0.005 standard errors long. It ends also
+ * when the step moves probabilities by about 1e-6, which huge weights would have it refine further.
+ */
+static const double SMALLEST_GAIN = 1e-5, SMALLEST_GAIN_FOR_A_ROW = 1e-12;
 
 /* EM starts from tables with this prior, as it could never leave a probability of 0. */
 static const double STARTING_ESS = 1;
@@ -38,6 +40,7 @@ typedef struct {
     FitSpec spec;
     FitReport *report;
     uint64_t **counts; /* of complete families */
+    double smallest_gain;
     Expectation expectation;
     double objective; /* the log-posterior of the tables that the last step began with */
     double gain;      /* of that step, in the expected log-posterior */
@@ -79,7 +82,7 @@ static Status fit_step(Task *task, Fit *fit) {
     }
     arena_rewind(task->arena, mark);
     fit->report->iterations += fit->expectation.groups.count > 0;
-    fit->report->converged = fit->gain < SMALLEST_GAIN;
+    fit->report->converged = fit->gain < fit->smallest_gain;
     task_progress(task, (double)fit->report->iterations / fit->spec.max_iterations);
     return STATUS_OK;
 }
@@ -185,5 +188,6 @@ Status network_fit(Task *task, const View *view, const Graph *dag, FitSpec spec,
         if (spec.ess == 0)
             network->tables[v]->experience = NULL;
     }
-    return fit_tables(task, &(Fit){network, spec, report, counts}, view);
+    double smallest_gain = fmax(SMALLEST_GAIN, SMALLEST_GAIN_FOR_A_ROW * (double)view->total);
+    return fit_tables(task, &(Fit){network, spec, report, counts, smallest_gain}, view);
 }

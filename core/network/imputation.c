@@ -1,5 +1,6 @@
 #include "core/network/imputation.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "core/count/distinct.h"
@@ -9,6 +10,8 @@
 enum {
     HEAVY_FROM = 16,
     POLL_COMPLETIONS = 1024,
+    COMPLETIONS_FOR_A_ROW = 64,        /* on average */
+    COMPLETIONS_FOR_A_TABLE = 1 << 14, /* however few its rows */
 };
 
 typedef struct {
@@ -142,6 +145,37 @@ static Status lay_out(Task *task, Task *scratch, Imputation *imputation, View *c
         variable->missing = 0;
     }
     return STATUS_OK;
+}
+
+/* By row, the ways to fill it. */
+static Status count_ways(Task *task, const View *view, double **ways) {
+    ALLOC_RAW(task, *ways, view->rows);
+    for (size_t row = 0; row < view->rows; row++)
+        (*ways)[row] = 1;
+    for (const Variable *v = view->variables; v < view->variables + view->names.count; v++)
+        for (size_t row = 0; v->missing && row < view->rows; row++)
+            (*ways)[row] *= v->cells[row] == VIEW_MISSING ? v->state_count : 1;
+    return STATUS_OK;
+}
+
+static double most_completions(const View *view, const double *ways, uint64_t total) {
+    double sum = 0, share = (double)total / (double)view->total;
+    for (size_t row = 0; row < view->rows; row++)
+        sum += fmin(ways[row], share * (double)view->weights[row]);
+    return sum;
+}
+
+/* Fewer completions under the full weights would pass their noise off as evidence. */
+Status view_make_fillable(Task *task, View *distinct) {
+    double most = fmax(COMPLETIONS_FOR_A_TABLE, (double)distinct->rows * COMPLETIONS_FOR_A_ROW);
+    uint64_t total = distinct->total;
+    if ((double)total <= most)
+        return STATUS_OK;
+    double *ways;
+    TRY(count_ways(task, distinct, &ways));
+    while (most_completions(distinct, ways, total) > most)
+        total -= total / 4;
+    return total < distinct->total ? view_lighten(task, distinct, total, distinct) : STATUS_OK;
 }
 
 Status network_impute(Task *task, const Network *network, const View *distinct, uint64_t seed,

@@ -3,6 +3,10 @@
 
 #include "core/network/network.h"
 
+/* A heavy row can be filled in as many ways as it has weight. Where those would far outnumber the
+ * rows, this lowers the weights to those of a sample for which they do not. O(cells). */
+Status view_make_fillable(Task *task, View *distinct);
+
 /* `distinct` is from view_distinct, perhaps with some weights set to 0, and has the network's
  * variables and states. No table may hold a zero. A light row is filled once for each unit of its
  * weight, and a heavy one's weight is shared among its completions in proportion. The result has

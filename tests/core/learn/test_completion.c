@@ -89,6 +89,21 @@ START_TEST(heavy_rows_are_shared_out_by_what_the_rest_of_them_says) {
         ck_assert_double_eq_tol((double)counts[i], expected[i], 5e6);
 }
 
+/* Each row could be filled in thousands of ways. The sample that stands for them keeps their
+ * shares.
+ */
+START_TEST(huge_weights_do_not_multiply_the_rows) {
+    View view = FIXTURE_VIEW("0011", "012?", "012?", "012?", "012?", "012?", "012?", "012?", "012?",
+                             "012?", "012?", "012?");
+    view.weights = (uint64_t[]){1000000000000, 2000000000000, 3000000000000, 4000000000000};
+    view.total = 10000000000000;
+    View result = completed(task, &view, 0);
+    ck_assert_uint_le(result.rows, 20000);
+    ck_assert(result.total > 20000 && result.total < 50000);
+    double ones = (double)naive_table(&result, (Node[]){0}, 1, NULL)[1];
+    ck_assert_double_eq_tol(ones / (double)result.total, 0.7, 1e-4);
+}
+
 /* Rows drawn from a network, blanked, and filled from that network are again drawn from it. */
 START_TEST(drawn_cells_keep_the_networks_tables) {
     Random random = random_new(3, 0);
@@ -167,7 +182,25 @@ START_TEST(rounds_go_on_until_the_tables_settle) {
     ck_assert_double_eq_tol((double)naive_table(&result, (Node[]){0}, 1, NULL)[1], 500000, 2000);
 }
 
+/* Tables of all pairs would take 16 bytes for each. One column is a copy of another, with blanks.
+ */
+START_TEST(a_table_too_wide_for_pc_is_filled_all_the_same) {
+    Random random = random_new(7, 0);
+    Graph apart = fixture_random_dag(200, 0, &random);
+    View view = fixture_sample(&apart, 2, 300, &random);
+    Variable variables[200];
+    view.variables = memcpy(variables, view.variables, sizeof variables);
+    variables[1] = fixture_blank(&view, 0.1, &random).variables[0];
+    Task small = *task;
+    small.memory_limit = 15 * 200 * 200;
+    View result = completed(&small, &view, 0);
+    const uint64_t *counts = naive_table(&result, (Node[]){0, 1}, 2, NULL);
+    ck_assert_uint_ge(counts[0] + counts[3], 297);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_table_too_wide_for_pc_is_filled_all_the_same);
+    tcase_add_test(tests, huge_weights_do_not_multiply_the_rows);
     tcase_add_test(tests, a_nearly_empty_hub_keeps_its_edges);
     tcase_add_test(tests, rounds_go_on_until_the_tables_settle);
     tcase_add_test(tests, only_the_seed_changes_the_rows);

@@ -125,6 +125,24 @@ START_TEST(em_is_not_misled_by_cells_that_are_missing_for_a_reason) {
     ck_assert_double_eq_tol(network.tables[0]->probabilities[1], 1 / 6.0, 1e-15);
 }
 
+START_TEST(heavier_rows_take_em_no_more_steps) {
+    Random random = random_new(11, 0);
+    Graph dag = fixture_random_dag(6, 8, &random);
+    View view = fixture_sample(&dag, 3, 40, &random);
+    view = fixture_blank(&view, 0.4, &random);
+    uint64_t weights[40];
+    FitReport reports[2];
+    view.weights = weights;
+    for (int i = 0; i < 2; i++) {
+        for (size_t row = 0; row < view.rows; row++)
+            weights[row] = 1ULL << (20 + 20 * i);
+        view.total = view.rows * weights[0];
+        MUST(network_fit(task, &view, &dag, (FitSpec){0, true, 500}, &(Network){0}, &reports[i]));
+    }
+    ck_assert(reports[0].converged && reports[1].converged);
+    ck_assert_uint_le(reports[1].iterations, reports[0].iterations + 6);
+}
+
 /* A family's counts over every completion of every row, each by its probability. */
 static double *naive_family_counts(const Network *network, const View *view, const Network *other,
                                    Node child) {
@@ -326,6 +344,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, complete_rows_need_no_iteration);
     tcase_add_test(tests, em_reaches_a_fixed_point_of_the_textbook_step);
     tcase_add_test(tests, em_is_not_misled_by_cells_that_are_missing_for_a_reason);
+    tcase_add_test(tests, heavier_rows_take_em_no_more_steps);
     tcase_add_test(tests, other_families_get_the_counts_that_the_network_expects);
     tcase_add_test(tests, the_order_of_rows_and_the_threads_change_no_bit);
     tcase_add_test(tests, the_log_likelihood_sums_missing_cells_out);
