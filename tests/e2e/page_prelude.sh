@@ -34,7 +34,8 @@ pogd() {
         "$program" "$@"
         return
     fi
-    coproc { exec timeout 60 "$program" "$@" --listen 127.0.0.1:0 2>&1; }
+    # Without --foreground, timeout passes a signal on twice, and a second one ends pogd at once.
+    coproc { exec timeout --foreground 60 "$program" "$@" --listen 127.0.0.1:0 2>&1; }
     local server=$COPROC_PID
     url=$(grep --max-count 1 --only-matching -E 'https?://127[0-9.:]+' <&"${COPROC[0]}")
     command curl --disable --silent --show-error --fail --noproxy '*' --insecure "$url/readyz"
