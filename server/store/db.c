@@ -6,7 +6,6 @@
 #include "server/store/scrub.h"
 
 enum {
-    WAL_STEP = 256 << 10,
     BUSY_MILLISECONDS = 5000
 };
 
@@ -153,20 +152,6 @@ bool db_empty_wal(Db *db, int wait_milliseconds) {
         sqlite3_wal_checkpoint_v2(db->connection, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
     sqlite3_busy_timeout(db->connection, BUSY_MILLISECONDS);
     return code == SQLITE_OK;
-}
-
-/* Syncing a file that has grown also syncs the file system's journal, and takes much longer. So a
- * log that a commit has lengthened gets room for the next few. Zeros never pass for a frame. */
-void db_pad_wal(Db *db) {
-    static const char zeros[4096];
-    sqlite3_file *wal = NULL;
-    sqlite3_int64 size = 0;
-    sqlite3_file_control(db->connection, "main", SQLITE_FCNTL_JOURNAL_POINTER, &wal);
-    int code = wal && wal->pMethods ? wal->pMethods->xFileSize(wal, &size) : SQLITE_MISUSE;
-    for (int piece; code == SQLITE_OK && size % WAL_STEP; size += piece) {
-        piece = (int)(sizeof zeros - (size_t)size % sizeof zeros);
-        code = wal->pMethods->xWrite(wal, zeros, piece, size);
-    }
 }
 
 bool rows_null(const Rows *rows, int column) {

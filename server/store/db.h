@@ -73,5 +73,4 @@ Status db_run_script(Task *task, Db *db, const char *sql);
 bool db_in_transaction(Db *db);
 void db_end_statements(Db *db);
 bool db_empty_wal(Db *db, int wait_milliseconds);
-void db_pad_wal(Db *db);
 void db_close(Db *db);

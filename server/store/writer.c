@@ -144,14 +144,12 @@ static Pending *take_group(Writer *writer) {
 }
 
 static void *writer_main(void *argument) {
-    Writer *writer = argument;
-    for (Pending *group; (group = take_group(writer));) {
-        commit_group(writer, group);
+    for (Pending *group; (group = take_group(argument));) {
+        commit_group(argument, group);
         for (Pending *next; group; group = next) {
             next = group->next;
             sem_post(&group->done);
         }
-        db_pad_wal(writer->db);
     }
     return NULL;
 }
