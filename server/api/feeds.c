@@ -2,14 +2,17 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/queue.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "server/api/frame.h"
 #include "server/base/clock.h"
 #include "server/base/scoped.h"
 
 enum {
-    THREADS = 16 /* so that a state that is slow to compute holds up no other */
+    THREADS = 16, /* so that a state that is slow to compute holds up no other */
+    BUCKETS = 4096,
 };
 
 /* Between a feed's events, so that a flood of changes is few of them. */
@@ -21,14 +24,23 @@ typedef struct Subscriber {
     bool current; /* has been offered the feed's last message */
 } Subscriber;
 
+/* A resource that a feed depends on. */
+typedef struct Watch {
+    LIST_ENTRY(Watch) link;
+    struct Feed *feed;
+    Topic topic;
+} Watch;
+
+typedef LIST_HEAD(Bucket, Watch) Bucket;
+
 typedef struct Feed {
     struct Feed *next;
     Feeds *feeds;
     Work work;
     const Route *route;
     Id id;
-    Topic topics[COUNT_OF(((Call *)0)->topics)];
-    size_t topic_count;
+    Watch watches[COUNT_OF(((Call *)0)->topics)];
+    size_t watch_count;
     Subscriber *subscribers;
     Blob *last;
     double last_rendered;
@@ -41,7 +53,27 @@ struct Feeds {
     Pool *pool;
     double streams_ended;
     Feed *first;
+    Bucket buckets[BUCKETS]; /* so that a change pays nothing for the feeds of other resources */
 };
+
+static Bucket *bucket_of(Feeds *feeds, const char *id) {
+    return &feeds->buckets[XXH3_64bits(id, strlen(id)) % BUCKETS];
+}
+
+static void unwatch(Feed *feed) {
+    for (; feed->watch_count; feed->watch_count--)
+        LIST_REMOVE(&feed->watches[feed->watch_count - 1], link);
+}
+
+static void watch(Feed *feed, const Call *call) {
+    unwatch(feed);
+    for (; feed->watch_count < call->topic_count; feed->watch_count++) {
+        Watch *added = &feed->watches[feed->watch_count];
+        *added = (Watch){.feed = feed, .topic = call->topics[feed->watch_count]};
+        Bucket *bucket = bucket_of(feed->feeds, added->topic.id.text);
+        LIST_INSERT_HEAD(bucket, added, link);
+    }
+}
 
 static void mark_stale(Feeds *feeds, Feed *feed) {
     feed->stale = true;
@@ -52,11 +84,9 @@ static void mark_stale(Feeds *feeds, Feed *feed) {
 void feeds_announce(void *context, const char *kind, const char *id) {
     Feeds *feeds = context;
     SCOPED_LOCK(&feeds->mutex);
-    for (Feed *feed = feeds->first; feed; feed = feed->next)
-        for (size_t i = 0; i < feed->topic_count; i++)
-            if (strcmp(feed->topics[i].id.text, id) == 0 &&
-                strcmp(feed->topics[i].kind->name, kind) == 0)
-                mark_stale(feeds, feed);
+    for (Watch *at = LIST_FIRST(bucket_of(feeds, id)); at; at = LIST_NEXT(at, link))
+        if (strcmp(at->topic.id.text, id) == 0 && strcmp(at->topic.kind->name, kind) == 0)
+            mark_stale(feeds, at->feed);
 }
 
 static void drop_subscriber(Subscriber **link) {
@@ -74,14 +104,10 @@ static void drop_unused_feeds(Feeds *feeds) {
             continue;
         }
         *link = feed->next;
+        unwatch(feed);
         blob_release(feed->last);
         free(feed);
     }
-}
-
-static void watch(Feed *feed, const Call *call) {
-    memcpy(feed->topics, call->topics, sizeof feed->topics);
-    feed->topic_count = call->topic_count;
 }
 
 static Status render(Call *call, Blob **message) {
