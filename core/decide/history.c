@@ -81,8 +81,17 @@ static Status player_start(Task *task, Player *player) {
     return judge_attach(task, &player->judge, &player->tallies);
 }
 
+/* The place in the log from which each report that was not withdrawn gets a point. */
+static size_t first_shown(const Replay *replay) {
+    size_t place = replay->log->count;
+    for (uint32_t shown = 0; place && shown < replay->points;)
+        shown += replay->log->items[--place].status != REPORT_WITHDRAWN;
+    return place;
+}
+
 static Status play(Task *task, Player *player) {
     const Replay *replay = player->replay;
+    size_t first = first_shown(replay);
     TRY(player_start(task, player));
     TRY(add_point(task, player, 0));
     for (size_t i = 0; i < replay->log->count; i++) {
@@ -91,7 +100,7 @@ static Status play(Task *task, Player *player) {
             continue;
         TRY(play_rows(task, player, MIN(report->rows, replay->rows)));
         TRY(play_report(task, player, i));
-        if (replay->log->count - i <= replay->points)
+        if (i >= first)
             TRY(add_point(task, player, i + 1));
     }
     return play_rows(task, player, replay->rows);
