@@ -16,6 +16,7 @@
 enum {
     START_ROWS = 10000,
     ROUNDS_AT_A_HALF = 7,
+    CHEAP_ROUNDS = 3,
     MOST_ROUNDS = 12,
     EARLY_ONE_IN = 3,
     MOST_TABLE_CELLS = 1 << 18,
@@ -25,6 +26,9 @@ enum {
 };
 
 static const double START_ALPHA = 0.01, START_EFFORT = 0.1, CAREFUL_EFFORT = 0.01;
+static const double CLIMBS_UP_TO_MISSING = 0.35; /* of all cells */
+static const double ODDS_FOR_A_CHEAP_ROUND = 0.04;
+static const double SMALL_TABLE_WORK = 1e8; /* rows times the square of the columns */
 
 typedef struct {
     Task task;    /* on the arena for what lasts through all rounds */
@@ -33,7 +37,8 @@ typedef struct {
     const Counter *present; /* of the rows as they came */
     double most_missing;    /* the largest share of the rows that a column lacks */
     unsigned least_rounds;
-    bool frugal; /* no table of all pairs fits in memory */
+    unsigned climbs; /* the first rounds, which climb hills; the rest make a short run of `auto` */
+    bool frugal;     /* no table of all pairs fits in memory */
     Knowledge knowledge;
     Random random;
     Graph dag;
@@ -120,21 +125,39 @@ static Status refit(Completion *completion, const Counter *counter, Graph *dag) 
     return STATUS_OK;
 }
 
-/* The more of a column is missing, the less each round corrects. */
+/* The more of a column is missing, the less each round corrects. And a weak edge that the network
+ * lacks is blurred, so it may take a few draws to show, which a small table can afford. */
+static unsigned count_rounds(const Completion *completion) {
+    double odds = completion->most_missing / (1 - completion->most_missing);
+    double rounds = ceil(odds * ROUNDS_AT_A_HALF), n = completion->distinct.names.count;
+    if ((double)completion->distinct.total * n * n <= SMALL_TABLE_WORK)
+        rounds = fmax(rounds, fmin(ceil(odds / ODDS_FOR_A_CHEAP_ROUND), CHEAP_ROUNDS));
+    return (unsigned)fmin(MOST_ROUNDS, rounds + (completion->frugal ? ROUNDS_FOR_NO_START : 0));
+}
+
+/* Hill climbing by qNML is quick, and adds edges readily. Over many rounds, or among many filled
+ * cells, it would feed its false ones too. */
+static unsigned count_climbs(const Completion *completion, double mean_missing) {
+    if (completion->frugal || mean_missing > CLIMBS_UP_TO_MISSING)
+        return 0;
+    return completion->least_rounds > 1 ? completion->least_rounds / EARLY_ONE_IN : MOST_ROUNDS;
+}
+
 static Status plan_rounds(Task *task, Completion *completion) {
-    double total = (double)completion->distinct.total, most_missing = 0;
+    double n = completion->distinct.names.count, most_missing = 0, mean_missing = 0;
     for (Node v = 0; v < completion->distinct.names.count; v++) {
         Cells cells;
         TRY(count_cells(task, completion->present, &v, 1, NULL, &cells));
-        if (cells.count > 1)
-            most_missing = fmax(most_missing, 1 - (double)cells.total / total);
+        if (cells.count < 2)
+            continue;
+        double missing = 1 - (double)cells.total / (double)completion->distinct.total;
+        most_missing = fmax(most_missing, missing);
+        mean_missing += missing / n;
     }
     completion->most_missing = most_missing;
-    double odds = most_missing / (1 - most_missing);
-    double rounds = ceil(odds * ROUNDS_AT_A_HALF), n = completion->distinct.names.count;
     completion->frugal = task->memory_limit && n * n * PAIR_BYTES > (double)task->memory_limit;
-    rounds += completion->frugal ? ROUNDS_FOR_NO_START : 0;
-    completion->least_rounds = (unsigned)fmin(MOST_ROUNDS, rounds);
+    completion->least_rounds = count_rounds(completion);
+    completion->climbs = count_climbs(completion, mean_missing);
     return STATUS_OK;
 }
 
@@ -209,9 +232,7 @@ static bool families_within(const Graph *dag, const Graph *other) {
 }
 
 /* In the first of many rounds, the filled cells say little but what the last network did, so the
- * tables are still fitted to those that are there. An edge that the network lacks is blurred, so a
- * round climbs by qNML, which keeps weak ones. Many rounds would feed its false edges too, so the
- * later of those make a short run of `auto`. */
+ * tables are still fitted to those that are there. */
 static Status run_round(Completion *completion, const View *completed, unsigned number,
                         Outcome *outcome) {
     SCOPED_ARENA arena = {0};
@@ -221,7 +242,7 @@ static Status run_round(Completion *completion, const View *completed, unsigned 
     TRY(counter_new(&task, completed, &filled));
     TRY(check_settled(&task, &completion->network, filled, &settled));
     bool early = number * EARLY_ONE_IN <= completion->least_rounds;
-    bool careful = completion->frugal || (!early && completion->least_rounds > 1);
+    bool careful = number > completion->climbs;
     LearnProblem problem = {completed,
                             &completion->knowledge,
                             {careful ? &score_adaptive : &score_qnml},
