@@ -3,8 +3,7 @@
 #include <xxhash.h>
 
 enum {
-    FEW_KEYS = 3,          /* so few are compared one by one, and have no slots */
-    CACHED_SLOTS = 1 << 15 /* so few stay in the cache */
+    FEW_KEYS = 3 /* so few are compared one by one, and have no slots */
 };
 
 struct InternerSlot {
@@ -33,10 +32,8 @@ static void place(InternerSlot *slots, size_t slot_count, InternerSlot slot) {
     slots[at & (slot_count - 1)] = slot;
 }
 
-static Status grow(Task *task, Interner *interner, size_t count) {
-    size_t slot_count = 16;
-    while (slot_count <= 2 * count)
-        slot_count *= 2;
+static Status grow(Task *task, Interner *interner) {
+    size_t slot_count = interner->slot_count ? 2 * interner->slot_count : 16;
     InternerSlot *slots;
     ALLOC(task, slots, slot_count);
     for (uint32_t i = 0; !interner->slot_count && i < interner->keys.count; i++)
@@ -64,20 +61,13 @@ static Status push_copy(Task *task, Interner *interner, Bytes key, uint32_t *num
     return STATUS_OK;
 }
 
-Status interner_reserve(Task *task, Interner *interner, size_t count) {
-    if (count <= interner->keys.count)
-        return STATUS_OK;
-    RESERVE(task, &interner->keys, count - interner->keys.count);
-    return 2 * count > interner->slot_count ? grow(task, interner, count) : STATUS_OK;
-}
-
 Status interner_add(Task *task, Interner *interner, Bytes key, uint32_t *number) {
     if (!interner->slot_count && interner->keys.count < FEW_KEYS) {
         *number = find_among_few(interner, key);
         return *number == INTERNER_ABSENT ? push_copy(task, interner, key, number) : STATUS_OK;
     }
     if (2 * interner->keys.count >= interner->slot_count)
-        TRY(grow(task, interner, interner->keys.count));
+        TRY(grow(task, interner));
     uint32_t hash = hash_of(key);
     InternerSlot *slot = probe(interner, key, hash);
     if (!slot->position) {
@@ -92,9 +82,4 @@ uint32_t interner_find(const Interner *interner, Bytes key) {
     if (!interner->slot_count)
         return find_among_few(interner, key);
     return probe(interner, key, hash_of(key))->position - 1;
-}
-
-void interner_prefetch(const Interner *interner, Bytes key) {
-    if (interner->slot_count > CACHED_SLOTS)
-        __builtin_prefetch(&interner->slots[hash_of(key) & (interner->slot_count - 1)]);
 }

@@ -20,12 +20,6 @@ Status interner_add(Task *task, Interner *interner, Bytes key, uint32_t *number)
 /* The key's number, or INTERNER_ABSENT. */
 uint32_t interner_find(const Interner *interner, Bytes key);
 
-/* Makes room for `count` keys in all. Growing to them leaves as much again behind in the arena. */
-Status interner_reserve(Task *task, Interner *interner, size_t count);
-
 enum {
     INTERNER_LOOKAHEAD = 8
 };
-
-/* Starts to fetch the place of a key that will be added about INTERNER_LOOKAHEAD keys from now. */
-void interner_prefetch(const Interner *interner, Bytes key);
