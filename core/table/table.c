@@ -76,7 +76,9 @@ static Status fill(Task *task, Build *build, const Treatment *treatments) {
     TRY(specials_locate(task, table));
     TRY(specials_extend(task, table, sheet, 0, sheet->rows, build->places, &table->arena,
                         &table->specials));
-    if (sheet->rows * sheet->columns.count < CELLS_WORTH_THREADS)
+    /* An upload cannot start again on one thread if all the threads' scratch does not fit. */
+    bool crowded = task->memory_limit && sheet->spelling_bytes > task->memory_limit / 4;
+    if (crowded || sheet->rows * sheet->columns.count < CELLS_WORTH_THREADS)
         builder.team = NULL;
     return task_parallel(&builder, 1 + sheet->columns.count, build_piece, build);
 }

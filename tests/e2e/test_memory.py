@@ -133,3 +133,10 @@ def test_graph_tools_wait_for_memory_though_they_begin_as_quick_calls(start):
     with ThreadPoolExecutor(6) as pool:
         replies = pool.map(lambda _: daemon.client().post("/v1/graphs/separation", body), range(6))
         assert [each["separated"] for each in replies] == [True] * 6
+
+
+def test_an_upload_that_fits_on_one_thread_is_not_refused_on_many(start):
+    head = ",".join(f"V{column}" for column in range(8)) + "\n"
+    rows = "".join(f"{row}.5," * 7 + f"{row}.5\n" for row in range(80_000))
+    api = start("--threads", "8", "--memory", "40").api
+    assert api.post("/v1/datasets", head + rows)["rows"] == 80_000
