@@ -28,6 +28,10 @@ static const double DEAR_SCORE_EFFORT = 0.25, SHORT_TABLE_EFFORT = 0.5;
  * so there are fewer past SKETCH_VARIABLES. */
 static const double SKETCH_EFFORT = 0.25;
 
+/* An XOR that the sample showed is in the start. A fainter one takes all the rows, where each probe
+ * is dear, so only the variables with the fewest ties are tried again. */
+static const double LOOKAHEAD_AFTER_SAMPLE = 0.06;
+
 /* In nats for each variable: more than parents outside the districts gain by chance. */
 static const double CHANCE_GAIN = 0.25;
 
@@ -141,10 +145,14 @@ Status auto_optima(Task *task, const Objective *objective, OrderSearch settings,
         return search_afresh(task, objective, settings, optima);
     Graph start;
     TRY(search_sample(task, objective, settings, &start));
-    /* The shakes cost about what they did on the sample. An XOR that it showed is in the start. */
-    OrderSearch rest = {settings.seed,   settings.effort * SAMPLE_ROWS / (double)rows,
-                        .start = &start, .keep = settings.keep,
-                        .alone = true,   .growth = GROWTH_AFTER_SAMPLE * fmax(1, settings.effort)};
+    /* The shakes cost about what they did on the sample. */
+    OrderSearch rest = {settings.seed,
+                        settings.effort * SAMPLE_ROWS / (double)rows,
+                        settings.lookahead * LOOKAHEAD_AFTER_SAMPLE,
+                        .start = &start,
+                        .keep = settings.keep,
+                        .alone = true,
+                        .growth = GROWTH_AFTER_SAMPLE * fmax(1, settings.effort)};
     return search(task, objective, rest, optima);
 }
 

@@ -64,3 +64,17 @@ def test_a_score_with_missing_cells_is_that_of_the_graph_tool(api):
     assert (learned["missing_cells"], learned["rows_used"]) == ("structural_em", 1000)
     request = {"dataset": dataset, "graph": learned["dag"], "score": "adaptive"}
     assert api.post("/v1/graphs/score", request)["score"] == learned["score"]
+
+
+def test_an_xor_too_weak_for_a_sample_is_found_on_all_rows(api):
+    """It agrees in 51 rows of 100: 3 nats on 16,384 rows, and 100 on these 500,000."""
+    lines = [
+        f"{a},{b},{c},{63_750 if c == a ^ b else 61_250}"
+        for a in (0, 1)
+        for b in (0, 1)
+        for c in (0, 1)
+    ]
+    dataset = api.post("/v1/datasets?weight=n", "\n".join(["A,B,C,n", *lines]))["id"]
+    pog = api.post("/v1/learn", {"dataset": dataset})["pog"]
+    (_, child), (_, same_child) = pog["directed"]
+    assert child == same_child
