@@ -19,7 +19,3 @@ Status interner_add(Task *task, Interner *interner, Bytes key, uint32_t *number)
 
 /* The key's number, or INTERNER_ABSENT. */
 uint32_t interner_find(const Interner *interner, Bytes key);
-
-enum {
-    INTERNER_LOOKAHEAD = 8
-};

@@ -21,7 +21,9 @@ enum {
     EARLY_ONE_IN = 3,
     MOST_TABLE_CELLS = 1 << 18,
     SETTLED_NATS = 10,
-    PAIR_BYTES = 48, /* what PC or hill climbing holds for each pair, with room for the rest */
+    /* Past this, what PC and hill climbing hold for all pairs would not fit a small machine. The
+     * line does not move with the memory limit, since results must not. */
+    PAIRED_VARIABLES = 2048,
     ROUNDS_FOR_NO_START = 2,
 };
 
@@ -38,7 +40,7 @@ typedef struct {
     double most_missing;    /* the largest share of the rows that a column lacks */
     unsigned least_rounds;
     unsigned climbs; /* the first rounds, which climb hills; the rest make a short run of `auto` */
-    bool frugal;     /* no table of all pairs fits in memory */
+    bool wide;       /* too wide for a table of all pairs */
     Knowledge knowledge;
     Random random;
     Graph dag;
@@ -132,13 +134,13 @@ static unsigned count_rounds(const Completion *completion) {
     double rounds = ceil(odds * ROUNDS_AT_A_HALF), n = completion->distinct.names.count;
     if ((double)completion->distinct.total * n * n <= SMALL_TABLE_WORK)
         rounds = fmax(rounds, fmin(ceil(odds / ODDS_FOR_A_CHEAP_ROUND), CHEAP_ROUNDS));
-    return (unsigned)fmin(MOST_ROUNDS, rounds + (completion->frugal ? ROUNDS_FOR_NO_START : 0));
+    return (unsigned)fmin(MOST_ROUNDS, rounds + (completion->wide ? ROUNDS_FOR_NO_START : 0));
 }
 
 /* Hill climbing by qNML is quick, and adds edges readily. Over many rounds, or among many filled
  * cells, it would feed its false ones too. */
 static unsigned count_climbs(const Completion *completion, double mean_missing) {
-    if (completion->frugal || mean_missing > CLIMBS_UP_TO_MISSING)
+    if (completion->wide || mean_missing > CLIMBS_UP_TO_MISSING)
         return 0;
     return completion->least_rounds > 1 ? completion->least_rounds / EARLY_ONE_IN : MOST_ROUNDS;
 }
@@ -155,7 +157,7 @@ static Status plan_rounds(Task *task, Completion *completion) {
         mean_missing += missing / n;
     }
     completion->most_missing = most_missing;
-    completion->frugal = task->memory_limit && n * n * PAIR_BYTES > (double)task->memory_limit;
+    completion->wide = n > PAIRED_VARIABLES;
     completion->least_rounds = count_rounds(completion);
     completion->climbs = count_climbs(completion, mean_missing);
     return STATUS_OK;
@@ -173,8 +175,8 @@ static Status completion_init(Completion *completion, View *rows) {
     return plan_rounds(task, completion);
 }
 
-/* A long table is sampled, so that about START_ROWS rows hold any three of its columns. Where
- * PC would not fit in memory, the first network has no edges. */
+/* A long table is sampled, so that about START_ROWS rows hold any three of its columns. A wide
+ * table's first network has no edges. */
 static Status fit_first(Completion *completion) {
     SCOPED_ARENA arena = {0};
     Task task = task_using(&completion->task, &arena);
@@ -185,8 +187,8 @@ static Status fit_first(Completion *completion) {
     LearnProblem problem = {&rows, &completion->knowledge, .test = TEST_G2, .alpha = START_ALPHA,
                             .effort = START_EFFORT};
     LearnResult result = {0};
-    Status status = completion->frugal ? STATUS_LIMIT : learn_pc(&task, &problem, &result);
-    TRY(status == STATUS_LIMIT ? graph_init(&task, &result.dag, rows.names) : status);
+    TRY(completion->wide ? graph_init(&task, &result.dag, rows.names)
+                         : learn_pc(&task, &problem, &result));
     return refit(completion, completion->present, &result.dag);
 }
 

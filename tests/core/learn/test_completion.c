@@ -182,24 +182,42 @@ START_TEST(rounds_go_on_until_the_tables_settle) {
     ck_assert_double_eq_tol((double)naive_table(&result, (Node[]){0}, 1, NULL)[1], 500000, 2000);
 }
 
-/* Tables of all pairs would take 16 bytes for each. One column is a copy of another, with blanks.
- */
-START_TEST(a_table_too_wide_for_pc_is_filled_all_the_same) {
+/* The second column is a copy of the first, with blanks. Past the tenth they are constant,
+ * which is quicker. */
+static View table_with_a_copy(uint32_t columns) {
     Random random = random_new(7, 0);
-    Graph apart = fixture_random_dag(200, 0, &random);
+    Graph apart = fixture_random_dag(columns, 0, &random);
     View view = fixture_sample(&apart, 2, 300, &random);
-    Variable variables[200];
-    view.variables = memcpy(variables, view.variables, sizeof variables);
+    Variable *variables = arena_take(task->arena, columns, sizeof *variables);
+    ck_assert_ptr_nonnull(variables);
+    view.variables = memcpy(variables, view.variables, columns * sizeof *variables);
     variables[1] = fixture_blank(&view, 0.1, &random).variables[0];
+    static const uint8_t constant[300];
+    for (uint32_t v = 10; v < columns; v++)
+        variables[v] = (Variable){1, variables[v].states, .cells = constant};
+    return view;
+}
+
+/* Tables of all pairs would take 16 bytes for each. */
+START_TEST(a_table_too_wide_for_pc_is_filled_all_the_same) {
+    View view = table_with_a_copy(2049);
     Task small = *task;
-    small.memory_limit = 15 * 200 * 200;
+    small.memory_limit = (size_t)15 * 2049 * 2049;
     View result = completed(&small, &view, 0);
     const uint64_t *counts = naive_table(&result, (Node[]){0, 1}, 2, NULL);
     ck_assert_uint_ge(counts[0] + counts[3], 297);
 }
 
+START_TEST(a_memory_limit_refuses_a_filling_rather_than_change_it) {
+    View view = table_with_a_copy(200);
+    Task small = *task;
+    small.memory_limit = (size_t)15 * 200 * 200;
+    ck_assert_int_eq(view_complete(&small, &view, 0, &(View){0}), STATUS_LIMIT);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_table_too_wide_for_pc_is_filled_all_the_same);
+    tcase_add_test(tests, a_memory_limit_refuses_a_filling_rather_than_change_it);
     tcase_add_test(tests, huge_weights_do_not_multiply_the_rows);
     tcase_add_test(tests, a_nearly_empty_hub_keeps_its_edges);
     tcase_add_test(tests, rounds_go_on_until_the_tables_settle);

@@ -134,9 +134,10 @@ START_TEST(heavier_rows_take_em_no_more_steps) {
     FitReport reports[2];
     view.weights = weights;
     for (int i = 0; i < 2; i++) {
+        uint64_t weight = 1ULL << (20 + 20 * i);
         for (size_t row = 0; row < view.rows; row++)
-            weights[row] = 1ULL << (20 + 20 * i);
-        view.total = view.rows * weights[0];
+            weights[row] = weight;
+        view.total = view.rows * weight;
         MUST(network_fit(task, &view, &dag, (FitSpec){0, true, 500}, &(Network){0}, &reports[i]));
     }
     ck_assert(reports[0].converged && reports[1].converged);
