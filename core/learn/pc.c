@@ -10,9 +10,8 @@
 
 enum {
     SETS_FOR_UNIT_EFFORT = 128,
-    ROWS_FOR_A_CELL = 5, /* on average, in a sound test */
-    LARGEST_FULL_TABLE =
-        4096, /* beyond it and half the rows, only the strata that occur are counted */
+    ROWS_FOR_A_CELL = 5,       /* on average, in a sound test */
+    LARGEST_FULL_TABLE = 4096, /* beyond it and the rows, only the strata that occur are counted */
 };
 
 typedef struct {
@@ -70,7 +69,7 @@ static Status cross_pair(Task *task, const Tester *tester, Edge pair, const Node
     table->x_states = view->variables[pair.from].state_count;
     table->y_states = view->variables[pair.to].state_count;
     if (strata_count * table->x_states * table->y_states >
-        fmax(LARGEST_FULL_TABLE, (double)view->rows / 2)) {
+        fmax(LARGEST_FULL_TABLE, (double)view->rows)) {
         const Strata *strata;
         TRY(strata_new(task, tester->counter, given->items, given->count, NULL, &strata));
         return strata_cross(task, strata, pair.from, &pair.to, 1, table);
