@@ -8,7 +8,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -59,6 +59,15 @@ def run_wrk(url: str, clients: int, seconds: int, bodies: list[str] | None = Non
     return Load(float(rate), float(latency), int(errors))
 
 
+def median_load(loads: Sequence[Load]) -> Load:
+    """With the errors of all."""
+    return Load(
+        statistics.median(load.rate for load in loads),
+        statistics.median(load.slowest_percent for load in loads),
+        sum(load.errors for load in loads),
+    )
+
+
 def sixteen_candidates(api: Client, network: Network) -> list[dict]:
     """Eight DAGs of the true class, and the truth less each of eight edges."""
     pog = api.post("/v1/graphs/pog", {"graph": network.graph})["pog"]
@@ -80,9 +89,16 @@ def serving(network: Network, sample: Sample) -> Iterator[Daemon]:
 
 
 def observations(daemon: Daemon, rows: list[str], seconds: int) -> Iterator[Target]:
-    health = run_wrk(f"{daemon.url}/healthz", 32, seconds)
-    url = f"{daemon.url}{SESSION}/observations"
-    one, many = (run_wrk(url, clients, seconds, rows) for clients in (1, 32))
+    """As many turns as seconds, of two seconds each at most, since the machine's speed drifts."""
+    url, span = f"{daemon.url}{SESSION}/observations", min(seconds, 2)
+    turns = [
+        [
+            run_wrk(f"{daemon.url}/healthz", 32, span),
+            *(run_wrk(url, n, span, rows) for n in (1, 32)),
+        ]
+        for _ in range(seconds)
+    ]
+    health, one, many = map(median_load, zip(*turns, strict=True))
     loads = {"/healthz, 32 clients": health, "observations, 1 client": one, "and 32": many}
     lines = ((k, f"{v.rate:,.0f}", duration(v.slowest_percent), v.errors) for k, v in loads.items())
     print_table("Rates", ["", "a second", "99th percentile", "errors"], lines)
