@@ -100,7 +100,7 @@ def measure_shape(shape: Shape, time_limit: int) -> Timer:
 def step_cell(pair: tuple[Timing, Timing] | None) -> str:
     if not pair or pair[1].refusal:
         return "refused"
-    return f"{duration(pair[1].wall)} ({growth(*pair):.0f}x)"
+    return f"{duration(pair[1].wall)} ({round(growth(*pair)) or 'under 1'}x)"
 
 
 def run_shapes(options: argparse.Namespace) -> None:
