@@ -50,22 +50,9 @@ static bool leaves_a_candidate(const CandidateSet *set, const int32_t *refutatio
 }
 
 static Status places_count(Task *task, ReportPlaces *places, uint32_t place, int times) {
-    RESERVE(task, places, 1);
-    uint32_t *at = places->items, *end = at + places->count;
-    for (uint32_t *high = end; at < high;) {
-        uint32_t *middle = at + (high - at) / 2;
-        if (*middle < place)
-            at = middle + 1;
-        else
-            high = middle;
-    }
-    if (times > 0) {
-        memmove(at + 1, at, (size_t)(end - at) * sizeof *at);
-        *at = place;
-    } else {
-        memmove(at, at + 1, (size_t)(end - at - 1) * sizeof *at);
-    }
-    places->count += (size_t)times;
+    if (times > 0)
+        return node_set_add(task, places, place);
+    node_set_remove(places, place);
     return STATUS_OK;
 }
 

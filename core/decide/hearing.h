@@ -5,7 +5,8 @@
 #include "core/decide/candidates.h"
 #include "core/decide/testimony.h"
 
-typedef LIST(uint32_t) ReportPlaces;
+/* Places in a log, kept as a graph keeps its nodes: distinct and rising. */
+typedef NodeSet ReportPlaces;
 
 typedef struct {
     const CandidateSet *set;
