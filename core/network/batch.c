@@ -1,6 +1,5 @@
 /* Workers' memory lasts for one case, so each answer is copied out to the caller's. */
 #include <pthread.h>
-#include <string.h>
 
 #include "core/network/query.h"
 
@@ -16,11 +15,8 @@ typedef struct {
 /* Points `pointer`, unless it is NULL, at a copy of its `count` items in the task's arena. */
 #define KEEP(task, pointer, count)                                                                 \
     do {                                                                                           \
-        const void *from_ = (pointer);                                                             \
-        if (from_) {                                                                               \
-            ALLOC_RAW(task, pointer, count);                                                       \
-            memcpy(pointer, from_, (count) * sizeof *(pointer));                                   \
-        }                                                                                          \
+        if (pointer)                                                                               \
+            ALLOC_COPY(task, pointer, pointer, count);                                             \
     } while (0)
 
 static Status nodes_keep(Task *task, NodeSet *nodes) {

@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "core/base/distributions.h"
 #include "core/network/beliefs.h"
@@ -48,8 +47,7 @@ static void draw_rows(const Draws *draws, Node v, size_t parent, size_t row, siz
 static Status draw_network(Task *task, const Draws *draws, Random *random, Network *drawn) {
     const Network *network = draws->network;
     uint8_t *states;
-    ALLOC_RAW(task, states, network->names.count);
-    memcpy(states, draws->evidence.states, network->names.count);
+    ALLOC_COPY(task, states, draws->evidence.states, network->names.count);
     beliefs_complete(&draws->completer, random, states);
     *drawn = *network;
     ALLOC(task, drawn->tables, network->names.count);

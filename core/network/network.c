@@ -14,10 +14,8 @@ void network_row_states(const Network *network, Node v, size_t row, uint8_t *sta
 
 static Status doubles_copy(Task *task, const double *values, size_t count, double **copy) {
     *copy = NULL;
-    if (!values)
-        return STATUS_OK;
-    ALLOC_RAW(task, *copy, count);
-    memcpy(*copy, values, count * sizeof *values);
+    if (values)
+        ALLOC_COPY(task, *copy, values, count);
     return STATUS_OK;
 }
 

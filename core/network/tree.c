@@ -125,8 +125,7 @@ Status tree_sketch(Task *task, const Network *network, const Part *part, Tree *t
         return outline_by_search(task, network, part, 0, tree);
     size_t count = part->unknown.count;
     Node *order;
-    ALLOC_RAW(task, order, count);
-    memcpy(order, part->unknown.items, count * sizeof *order);
+    ALLOC_COPY(task, order, part->unknown.items, count);
     qsort_r(order, count, sizeof *order, compare_ranks, (void *)network->ranks);
     return tree_outline_in_order(task, network, part, order, tree);
 }
