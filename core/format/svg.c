@@ -7,9 +7,9 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "core/base/clock.h"
 #include "core/format/dot.h"
 
 enum {
@@ -69,14 +69,8 @@ static Status child_start(Task *task, Child *child, Bytes dot) {
     return STATUS_OK;
 }
 
-static time_t seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec;
-}
-
 static Status child_read(Task *task, const Child *child, Text *output) {
-    for (time_t deadline = seconds_now() + PICTURE_MAX_SECONDS; seconds_now() <= deadline;) {
+    for (double deadline = clock_seconds() + PICTURE_MAX_SECONDS; clock_seconds() <= deadline;) {
         TRY(task_poll(task));
         if (poll(&(struct pollfd){child->output[0], POLLIN}, 1, POLL_MILLISECONDS) <= 0)
             continue;
